@@ -2,6 +2,8 @@
 
 mod diagnostic;
 mod options;
+#[doc(hidden)]
+pub mod sim;
 mod target;
 
 pub use diagnostic::{Diagnostic, Severity};

@@ -1,0 +1,108 @@
+//! Why PTX did not load or a kernel stopped, and where.
+
+use std::fmt;
+
+/// What went wrong, for callers that treat some causes differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The text is not valid PTX.
+    Malformed,
+    /// A symbol is defined twice, or used and never defined.
+    Link,
+    /// The launch or its arguments do not fit the kernel.
+    Launch,
+    /// A thread reached an instruction that the simulator does not model.
+    Unsupported,
+    OutOfBounds,
+    Misaligned,
+    /// An address was used in a state space that it does not belong to.
+    WrongSpace,
+    /// A store went to constant memory or to a kernel's parameters.
+    ReadOnly,
+    /// A call does not fit its callee, or goes to something that is not a function.
+    BadCall,
+    /// PTX leaves the outcome undefined: a branch table overrun, a thread outside its own member mask, a double free.
+    Undefined,
+    StackOverflow,
+    Deadlock,
+    StepBudget,
+    Trap,
+    Assertion,
+}
+
+/// A line of PTX.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The index of the text among those that were linked.
+    pub module: usize,
+    /// Counted from 1.
+    pub line: u32,
+    /// The line's text.
+    pub excerpt: String,
+    /// `file:line:column` in the source, where a `.loc` directive gives it.
+    pub source: Option<String>,
+}
+
+/// One thread of a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ThreadId {
+    pub kernel: String,
+    /// The function that the thread is in.
+    pub function: String,
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+}
+
+/// A failure to load or to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub place: Option<Box<Place>>,
+    pub thread: Option<Box<ThreadId>>,
+    /// What the kernel printed before it stopped.
+    pub output: String,
+}
+
+impl Error {
+    pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), place: None, thread: None, output: String::new() }
+    }
+
+    /// The whole message, with `file` as the name of the PTX text.
+    pub fn report<'a>(&'a self, file: &'a str) -> impl fmt::Display + 'a {
+        Report { error: self, file }
+    }
+}
+
+struct Report<'a> {
+    error: &'a Error,
+    file: &'a str,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Error { message, place, thread, .. } = self.error;
+        match place {
+            Some(place) => write!(f, "{}:{}: error: {message}\n  | {}", self.file, place.line, place.excerpt)?,
+            None => write!(f, "{}: error: {message}", self.file)?,
+        }
+        if let Some(id) = thread {
+            let ([bx, by, bz], [tx, ty, tz]) = (id.block, id.thread);
+            write!(f, "\n  in kernel `{}`, block ({bx},{by},{bz}), thread ({tx},{ty},{tz})", id.kernel)?;
+            if id.function != id.kernel {
+                write!(f, ", function `{}`", id.function)?;
+            }
+        }
+        place.iter().flat_map(|place| &place.source).try_for_each(|source| write!(f, "\n  from {source}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let module = self.place.as_ref().map_or(0, |place| place.module);
+        self.report(&format!("<ptx {module}>")).fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

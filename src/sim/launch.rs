@@ -1,0 +1,43 @@
+//! What goes into a run, and what comes out of it.
+
+/// Which kernel to run, and with how many threads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    pub kernel: String,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    /// The size of `.extern .shared` arrays.
+    pub shared_bytes: usize,
+    /// How many instructions all threads together may execute.
+    pub step_budget: u64,
+}
+
+impl Launch {
+    pub const DEFAULT_STEP_BUDGET: u64 = 1_000_000_000;
+
+    /// One thread of `kernel`.
+    pub fn new(kernel: impl Into<String>) -> Self {
+        let step_budget = Self::DEFAULT_STEP_BUDGET;
+        Self { kernel: kernel.into(), grid: [1; 3], block: [1; 3], shared_bytes: 0, step_budget }
+    }
+}
+
+/// The value of one kernel parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// A scalar or a by-value struct, little-endian and exactly as large as the parameter.
+    Bytes(Vec<u8>),
+    /// The contents of a 256-byte-aligned allocation in global memory. The kernel gets its address.
+    Buffer(Vec<u8>),
+}
+
+/// What a kernel left behind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The final bytes of every argument, in order. Only those of buffers can have changed.
+    pub arguments: Vec<Vec<u8>>,
+    /// What it printed through `vprintf`.
+    pub output: String,
+    /// How many instructions it executed.
+    pub steps: u64,
+}
