@@ -1,0 +1,33 @@
+# Each target first installs what it lacks. docs/testing.md describes the tests.
+
+CUDA := CUDA_HOME="$(CURDIR)/.tools/cuda"
+TEST := $(CUDA) cargo test --profile checked
+LINTERS := PYTHONPATH=.tools/linters
+LL2PTX := target/release/ll2ptx
+
+.PHONY: build demo test lint
+
+build:
+	@scripts/setup build
+	cargo build --release
+
+demo: build
+	@scripts/setup test
+	$(LL2PTX) -mcpu=sm_80 testdata/examples/saxpy.ll -o target/saxpy.ptx
+	@cat target/saxpy.ptx
+	scripts/ptxas-verify -v target/saxpy.ptx
+	$(LL2PTX) run target/saxpy.ptx --block 4 i32=4 f32=2 'f32[]=1,2,3,4' 'f32[]=10,20,30,40'
+
+# `make test ONLY=name` runs the tests whose names contain `name`.
+test:
+	@scripts/setup build test
+	$(TEST) --no-fail-fast -- $(ONLY)
+
+lint:
+	@scripts/setup build lint
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+	git grep -lz --untracked '^#!.*bash' -- .ci scripts tests | xargs -0 shellcheck
+	.tools/linters/bin/ruff check
+	.tools/linters/bin/ruff format --check
+	$(LINTERS) python3 -m mypy --strict --cache-dir target/mypy scripts

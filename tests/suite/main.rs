@@ -1,0 +1,23 @@
+//! The data-driven and generated tests, in one program because each links LLVM. docs/testing.md describes them.
+
+mod lit;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
+
+use crate::tools::DataFile;
+
+fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test().map_err(|error| error.chain().map(ToString::to_string).collect::<Vec<_>>().join("\n").into())
+    })
+}
+
+fn main() -> Result<ExitCode> {
+    let files = DataFile::all()?;
+    let trials = lit::trials(&files).collect();
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The commands that RUN lines have, beside LLVM's tools.
+set -euo pipefail
+
+# Runs the compiler under a given name, and keeps a copy of what it prints for ptxas.
+compiler() { (exec -a "$1" "$LL2PTX" "${@:2}") | tee "$(mktemp -p "$SCRATCH" stdout.XXXX)"; }
+ll2ptx() { compiler ll2ptx "$@"; }
+llc() { compiler llc "$@"; }
+opt() { compiler opt "$@"; }
+
+# `status N COMMAND...` passes if the command exits with N. `not` asks for 1, so a crash does not pass as an error.
+status() {
+  local actual=0
+  "${@:2}" || actual=$?
+  ((actual == $1)) || {
+    echo "$2 exited with $actual, not $1" >>"$SCRATCH/complaints"
+    return 1
+  }
+}
+not() { status 1 "$@"; }
+
+# `... | golden EXTENSION` compares with the file that has the test's name and that extension.
+golden() { cat >"$SCRATCH/golden/$1"; }
