@@ -1,10 +1,19 @@
 //! An LLVM IR to PTX compiler.
 
+#[doc(hidden)]
+pub mod cli;
+mod compile;
 mod diagnostic;
+mod driver;
+mod llvm;
 mod options;
 #[doc(hidden)]
 pub mod sim;
+mod source;
 mod target;
 
-pub use diagnostic::{Diagnostic, Severity};
-pub use options::Options;
+pub use compile::{Kernel, Parameter};
+pub use diagnostic::{Diagnostic, Position, Severity};
+pub use driver::{Failure, Output, compile};
+pub use options::{BoolVectorAbi, Contraction, DebugInfo, Division, Options};
+pub use source::Source;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `ll2ptx` program.
+
+fn main() -> std::process::ExitCode {
+    ll2ptx::cli::main()
+}

@@ -1,0 +1,176 @@
+//! The flags that become a compilation's `Options`.
+
+use std::path::PathBuf;
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, Args, value_parser};
+
+use crate::options::{BoolVectorAbi, Contraction, DebugInfo, Division, Options};
+
+const TARGET: &str = "Target";
+const FLOATING_POINT: &str = "Floating point";
+const CODE: &str = "Code generation";
+const INSPECTION: &str = "Inspecting the compiler";
+
+/// `--denormal-fp-math`'s modes, with whether each flushes subnormals.
+const DENORMAL_MODES: &[(&str, bool)] =
+    &[("ieee", false), ("preserve-sign", true), ("positive-zero", false), ("dynamic", false)];
+
+#[derive(Args)]
+pub struct CompileFlags {
+    /// The GPU, sm_20 to sm_121 with the a and f forms [default: the module's "target-cpu", else sm_30]
+    #[arg(long, value_name = "SM", help_heading = TARGET)]
+    mcpu: Option<String>,
+    /// The PTX version, such as +ptx80; of a list, the highest [default: the first that has the GPU]
+    #[arg(long, value_name = "+ptxNN", value_delimiter = ',', allow_hyphen_values = true, help_heading = TARGET)]
+    mattr: Vec<String>,
+    /// Override the module's triple, such as nvptx64-nvidia-cuda or nvptx64-nvidia-nvcl
+    #[arg(long, value_name = "TRIPLE", help_heading = TARGET)]
+    mtriple: Option<String>,
+    /// Override the triple's architecture
+    #[arg(long, value_name = "ARCH", value_parser = ["nvptx64", "nvptx"], help_heading = TARGET)]
+    march: Option<String>,
+    /// Use 32-bit pointers to shared, constant and local memory
+    #[arg(long, switch = (), help_heading = TARGET)]
+    nvptx_short_ptr: Option<bool>,
+
+    /// When a multiplication and an addition may fuse [default: on]
+    #[arg(long, value_name = "WHEN", help_heading = FLOATING_POINT)]
+    #[arg(value_parser = one_of(&[("off", Contraction::Off), ("on", Contraction::On), ("fast", Contraction::Fast)]))]
+    fp_contract: Option<Contraction>,
+    /// 1 and 2 fuse anywhere, as -fp-contract=fast; 0 only where the IR allows it
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..=2), help_heading = FLOATING_POINT)]
+    nvptx_fma_level: Option<u8>,
+    /// float division: 0 div.approx, 1 div.full, 2 div.rn, 3 div.rn that never flushes [default: by the IR's flags]
+    #[arg(long, value_name = "N", hide_possible_values = true, help_heading = FLOATING_POINT)]
+    #[arg(value_parser = one_of(&[
+        ("0", Division::Approximate),
+        ("1", Division::Full),
+        ("2", Division::Rounded),
+        ("3", Division::RoundedWithSubnormals),
+    ]))]
+    nvptx_prec_divf32: Option<Division>,
+    /// float square root: 0 sqrt.approx, 1 sqrt.rn [default: by the IR's flags]
+    #[arg(long, switch = (), help_heading = FLOATING_POINT)]
+    nvptx_prec_sqrtf32: Option<bool>,
+    /// Compute llvm.log2.f32 with lg2.approx
+    #[arg(long, switch = (), help_heading = FLOATING_POINT)]
+    nvptx_approx_log2f32: Option<bool>,
+    /// Compute one over an approximate square root with rsqrt.approx [default: true]
+    #[arg(long, switch = (), help_heading = FLOATING_POINT)]
+    nvptx_rsqrt_approx_opt: Option<bool>,
+    /// Do half arithmetic in float
+    #[arg(long, switch = (), help_heading = FLOATING_POINT)]
+    nvptx_no_f16_math: Option<bool>,
+    /// The subnormal mode of functions that state none; preserve-sign flushes float subnormals to zero
+    #[arg(long, value_name = "MODE", value_parser = one_of(DENORMAL_MODES), help_heading = FLOATING_POINT)]
+    denormal_fp_math: Option<bool>,
+    /// The same for float alone, which is all that PTX can flush; it wins over the other
+    #[arg(long, value_name = "MODE", value_parser = one_of(DENORMAL_MODES), help_heading = FLOATING_POINT)]
+    denormal_fp_math_f32: Option<bool>,
+
+    /// The optimisation level, 0 to 3
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, help_heading = CODE)]
+    #[arg(value_parser = value_parser!(u8).range(0..=3))]
+    opt_level: u8,
+    /// Link the __nv_* functions that are used, from PATH or from the CUDA installation
+    #[arg(long, value_name = "PATH", num_args = 0..=1, require_equals = true, help_heading = CODE)]
+    libdevice: Option<Option<PathBuf>>,
+    /// Make __nvvm_reflect(NAME) give VALUE, such as __CUDA_FTZ=1
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', value_parser = reflect_answer, help_heading = CODE)]
+    nvvm_reflect_add: Vec<(String, u32)>,
+    /// Trap at `unreachable`
+    #[arg(long, switch = (), help_heading = CODE)]
+    trap_unreachable: Option<bool>,
+    /// But not right after a call that does not return
+    #[arg(long, switch = (), help_heading = CODE)]
+    no_trap_after_noreturn: Option<bool>,
+    /// How <N x i1> arguments travel: a bit a lane, or as llc passes them [default: packed]
+    #[arg(long, value_name = "ABI", help_heading = CODE)]
+    #[arg(value_parser = one_of(&[("packed", BoolVectorAbi::Packed), ("llc", BoolVectorAbi::Llc)]))]
+    bool_vector_abi: Option<BoolVectorAbi>,
+    /// The most debug information to keep [default: full]
+    #[arg(long, value_name = "LEVEL", help_heading = CODE)]
+    #[arg(value_parser = one_of(&[("none", DebugInfo::None), ("lines", DebugInfo::Lines), ("full", DebugInfo::Full)]))]
+    debug_info: Option<DebugInfo>,
+    /// Show the IR instruction behind each group of PTX instructions
+    #[arg(long, switch = (), help_heading = CODE)]
+    asm_verbose: Option<bool>,
+    /// Accepted as llc accepts it; ptxas forms mad.wide by itself
+    #[arg(long, switch = (), help_heading = CODE)]
+    nvptx_mad_wide_opt: Option<bool>,
+    /// The most threads to use [default: one per core]
+    #[arg(short = 'j', value_name = "N", help_heading = CODE)]
+    threads: Option<usize>,
+
+    /// Check ll2ptx's own IR after every pass
+    #[arg(long, switch = (), help_heading = INSPECTION)]
+    verify_machineinstrs: Option<bool>,
+    /// Print ll2ptx's own IR after a pass, or after `all`
+    #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = INSPECTION)]
+    print_after: Vec<String>,
+    /// Print the time that each step takes
+    #[arg(long, switch = (), help_heading = INSPECTION)]
+    time_passes: Option<bool>,
+}
+
+impl CompileFlags {
+    pub fn options(self) -> Options {
+        let default = Options::default();
+        let contraction = match (self.nvptx_fma_level, self.fp_contract.unwrap_or_default()) {
+            (Some(1..), _) => Contraction::Fast,
+            (Some(0), Contraction::Fast) => Contraction::On,
+            (_, contraction) => contraction,
+        };
+        Options {
+            triple: self.mtriple,
+            arch: self.march,
+            cpu: self.mcpu,
+            features: self.mattr,
+            opt_level: self.opt_level,
+            short_pointers: self.nvptx_short_ptr.unwrap_or_default(),
+            contraction,
+            f32_division: self.nvptx_prec_divf32,
+            precise_f32_sqrt: self.nvptx_prec_sqrtf32,
+            approximate_f32_log2: self.nvptx_approx_log2f32.unwrap_or_default(),
+            approximate_rsqrt: self.nvptx_rsqrt_approx_opt.unwrap_or(default.approximate_rsqrt),
+            f16_math: !self.nvptx_no_f16_math.unwrap_or_default(),
+            flush_f32_subnormals: self.denormal_fp_math_f32.or(self.denormal_fp_math).unwrap_or_default(),
+            trap_unreachable: self.trap_unreachable.unwrap_or_default(),
+            no_trap_after_noreturn: self.no_trap_after_noreturn.unwrap_or_default(),
+            bool_vector_abi: self.bool_vector_abi.unwrap_or_default(),
+            libdevice: self.libdevice.flatten(),
+            reflect: self.nvvm_reflect_add,
+            debug_info: self.debug_info.unwrap_or_default(),
+            verbose_asm: self.asm_verbose.unwrap_or_default(),
+            threads: self.threads.unwrap_or_default(),
+            verify_passes: self.verify_machineinstrs.unwrap_or_default(),
+            print_after: self.print_after,
+            time_passes: self.time_passes.unwrap_or_default(),
+        }
+    }
+}
+
+/// Lets `#[arg(switch = ())]` declare one of LLVM's boolean options: `-name`, `-name=false` or `-name=0`.
+pub trait Switch {
+    fn switch(self, _: ()) -> Self;
+}
+
+impl Switch for Arg {
+    fn switch(self, (): ()) -> Self {
+        let optional_value =
+            self.action(ArgAction::Set).num_args(0..=1).require_equals(true).default_missing_value("1");
+        optional_value.value_name("BOOL").value_parser(BoolishValueParser::new()).hide_possible_values(true)
+    }
+}
+
+/// Reads one of the names in `choices` as the value beside it.
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    let value_of = |word: String| choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or(word);
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(value_of)
+}
+
+fn reflect_answer(text: &str) -> Result<(String, u32), &'static str> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.parse().map_err(|_| "the value must be a whole number")?))
+}
