@@ -1,4 +1,7 @@
 ; y[i] = a * x[i] + y[i], one element a thread: the kernel of `make demo`.
+;
+; LAUNCH: saxpy --grid 2 --block 3 i32=5 f32=2 f32[]=1,2,3,4,5,6 f32[]=10,20,30,40,50,60
+; EXPECT: 3 = 12, 24, 36, 48, 60, 60
 
 target triple = "nvptx64-nvidia-cuda"
 

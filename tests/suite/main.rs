@@ -1,7 +1,12 @@
 //! The data-driven and generated tests, in one program because each links LLVM. docs/testing.md describes them.
 
+mod device;
+mod host;
+mod launch;
 mod lit;
 mod tools;
+mod types;
+mod values;
 
 use std::process::ExitCode;
 
@@ -18,6 +23,6 @@ fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 
 fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
-    let trials = lit::trials(&files).collect();
+    let trials = lit::trials(&files).chain(values::trials(&files)).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
