@@ -1,0 +1,248 @@
+//! Appends instructions to a block, folding them where it can.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::fold::fold;
+use super::{Access, Block, Edge, Flags, FloatCond, FloatOp, Format, Function, IntCond, Op, Origin, Value, mask};
+
+/// It also reads as its function, so that `b.bits(value)` works.
+pub struct Builder<'f> {
+    pub func: &'f mut Function,
+    pub block: Block,
+    /// Given to everything that is built.
+    pub origin: Origin,
+}
+
+macro_rules! binary {
+    ($($name:ident $op:ident,)*) => {$(
+        pub fn $name(&mut self, a: Value, b: Value) -> Value {
+            self.binary(Op::$op, a, b)
+        }
+    )*};
+}
+
+impl<'f> Builder<'f> {
+    pub fn at_end(func: &'f mut Function, block: Block) -> Self {
+        Self { func, block, origin: Origin(0) }
+    }
+
+    /// Appends an instruction that already exists.
+    pub fn place(&mut self, inst: Value) {
+        self.func.blocks[self.block].insts.push(inst);
+    }
+
+    pub fn emit(&mut self, op: Op, bits: u16, args: &[Value]) -> Value {
+        self.emit_with(op, bits, args, Flags::NONE)
+    }
+
+    pub fn emit_with(&mut self, op: Op, bits: u16, args: &[Value], flags: Flags) -> Value {
+        fold(self, op, bits, args, flags).unwrap_or_else(|| self.append(op, bits, args, flags))
+    }
+
+    /// Appends an instruction exactly as given.
+    pub fn append(&mut self, op: Op, bits: u16, args: &[Value], flags: Flags) -> Value {
+        let inst = self.func.create(op, bits, args, flags, self.origin);
+        self.place(inst);
+        inst
+    }
+
+    /// Appends an instruction with any number of results, which `Function::results` then gives.
+    pub fn append_multiple(&mut self, op: Op, results: &[u16], args: &[Value], flags: Flags) -> Value {
+        if let [bits] = *results {
+            return self.append(op, bits, args, flags);
+        }
+        let inst = self.append(op, 0, args, flags);
+        for &bits in results {
+            self.func.create(Op::Result, bits, &[inst], Flags::NONE, self.origin);
+        }
+        inst
+    }
+
+    /// A simpler value for an existing instruction, if its present operands allow one.
+    pub fn refold(&mut self, inst: Value) -> Option<Value> {
+        let data = self.func[inst];
+        if data.bits == 0 {
+            return None;
+        }
+        let args = SmallVec::<[Value; 4]>::from_slice(self.func.args(inst));
+        fold(self, data.op, data.bits, &args, data.flags)
+    }
+
+    /// `value` truncated or zero-extended to any width.
+    pub fn constant(&mut self, bits: u16, value: u64) -> Value {
+        if bits > 64 { self.wide_constant(bits, &[value]) } else { self.func.leaf(Op::Const(value & mask(bits)), bits) }
+    }
+
+    /// `value` truncated or sign-extended to any width.
+    pub fn signed_constant(&mut self, bits: u16, value: i64) -> Value {
+        if bits <= 64 {
+            return self.constant(bits, value as u64);
+        }
+        let mut limbs = vec![(value >> 63) as u64; usize::from(bits).div_ceil(64)];
+        limbs[0] = value as u64;
+        self.wide_constant(bits, &limbs)
+    }
+
+    pub fn constant_u128(&mut self, bits: u16, value: u128) -> Value {
+        self.wide_constant(bits, &[value as u64, (value >> 64) as u64])
+    }
+
+    /// A constant from its 64-bit limbs, lowest first. Missing limbs are zero.
+    pub fn wide_constant(&mut self, bits: u16, limbs: &[u64]) -> Value {
+        let limbs = limbs.iter().copied().chain(std::iter::repeat(0));
+        let parts = (0..bits).step_by(64).zip(limbs).map(|(offset, limb)| self.constant((bits - offset).min(64), limb));
+        let parts: SmallVec<[Value; 4]> = parts.collect();
+        self.concat(&parts)
+    }
+
+    pub fn undef(&mut self, bits: u16) -> Value {
+        self.func.leaf(Op::Undef, bits)
+    }
+
+    /// An operation whose result is as wide as its first operand.
+    pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.emit(op, self.bits(a), &[a, b])
+    }
+
+    /// The same with a constant second operand, which is sign-extended.
+    pub fn binary_const(&mut self, op: Op, a: Value, b: i64) -> Value {
+        let is_shift = matches!(op, Op::Shl | Op::LShr | Op::AShr);
+        let b = self.signed_constant(if is_shift { 32 } else { self.bits(a) }, b);
+        self.binary(op, a, b)
+    }
+
+    binary! { add Add, sub Sub, mul Mul, and And, or Or, xor Xor, }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        self.binary_const(Op::Xor, a, -1)
+    }
+
+    pub fn neg(&mut self, a: Value) -> Value {
+        let zero = self.constant(self.bits(a), 0);
+        self.sub(zero, a)
+    }
+
+    pub fn cmp(&mut self, cond: IntCond, a: Value, b: Value) -> Value {
+        self.emit(Op::Cmp(cond), 1, &[a, b])
+    }
+
+    pub fn cmp_const(&mut self, cond: IntCond, a: Value, b: i64) -> Value {
+        let b = self.signed_constant(self.bits(a), b);
+        self.cmp(cond, a, b)
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.emit(Op::Select, self.bits(if_true), &[condition, if_true, if_false])
+    }
+
+    pub fn extract(&mut self, value: Value, offset: u16, bits: u16) -> Value {
+        self.emit(Op::Extract(offset), bits, &[value])
+    }
+
+    pub fn concat(&mut self, parts: &[Value]) -> Value {
+        let bits = parts.iter().map(|&part| self.bits(part)).sum();
+        self.emit(Op::Concat, bits, parts)
+    }
+
+    /// Truncates, or extends by `extension`: `ZExt`, `SExt` or `AnyExt`.
+    pub fn resize(&mut self, extension: Op, value: Value, bits: u16) -> Value {
+        match bits.cmp(&self.bits(value)) {
+            std::cmp::Ordering::Less => self.extract(value, 0, bits),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.emit(extension, bits, &[value]),
+        }
+    }
+
+    pub fn float(&mut self, op: FloatOp, format: Format, args: &[Value], flags: Flags) -> Value {
+        let bits = if op == FloatOp::FrexpExponent { 32 } else { format.bits() };
+        self.emit_with(Op::Float(op, format), bits, args, flags)
+    }
+
+    pub fn fcmp(&mut self, cond: FloatCond, format: Format, a: Value, b: Value) -> Value {
+        self.emit(Op::FCmp(cond, format), 1, &[a, b])
+    }
+
+    pub fn offset(&mut self, address: Value, bytes: i64) -> Value {
+        self.binary_const(Op::Offset, address, bytes)
+    }
+
+    /// Loads each lane into a value of `bits`. With several lanes, `Function::results` gives them.
+    pub fn load(&mut self, access: Access, bits: u16, address: Value) -> Value {
+        self.append_multiple(Op::Load(access), &[bits; 8][..usize::from(access.lanes)], &[address], Flags::NONE)
+    }
+
+    pub fn store(&mut self, access: Access, address: Value, lanes: &[Value]) {
+        let args: SmallVec<[Value; 5]> = [address].into_iter().chain(lanes.iter().copied()).collect();
+        self.append(Op::Store(access), 0, &args, Flags::NONE);
+    }
+
+    /// Goes on in a new block, which takes the next place in the layout.
+    pub fn enter(&mut self, block: Block) {
+        self.func.layout.push(block);
+        self.block = block;
+    }
+
+    /// Ends the block, replacing any edges that it had.
+    pub fn terminate(&mut self, op: Op, args: &[Value], edges: &[(Block, &[Value])]) {
+        let edges = edges.iter().map(|&(target, args)| Edge { target, args: self.func.new_list(args) }).collect();
+        self.func.blocks[self.block].edges = edges;
+        self.append(op, 0, args, Flags::NONE);
+    }
+
+    pub fn jump(&mut self, target: Block, args: &[Value]) {
+        self.terminate(Op::Jump, &[], &[(target, args)]);
+    }
+
+    pub fn branch(&mut self, condition: Value, if_true: (Block, &[Value]), if_false: (Block, &[Value])) {
+        self.terminate(Op::Branch, &[condition], &[if_true, if_false]);
+    }
+
+    /// Builds `if condition { body } else { otherwise }`.
+    pub fn when<const N: usize>(
+        &mut self,
+        condition: Value,
+        otherwise: [Value; N],
+        body: impl FnOnce(&mut Self) -> [Value; N],
+    ) -> [Value; N] {
+        let (then, join) = (self.func.new_block(), self.func.new_block());
+        self.branch(condition, (then, &[]), (join, &otherwise));
+        self.enter(then);
+        let values = body(self);
+        self.jump(join, &values);
+        self.enter(join);
+        otherwise.map(|value| self.func.add_param(join, self.func.bits(value)))
+    }
+
+    /// Builds a loop that runs at least once. `body` maps the state to the next and says whether to go on.
+    /// Gives the last state.
+    pub fn repeat<const N: usize>(
+        &mut self,
+        initial: [Value; N],
+        body: impl FnOnce(&mut Self, [Value; N]) -> ([Value; N], Value),
+    ) -> [Value; N] {
+        let (header, exit) = (self.func.new_block(), self.func.new_block());
+        self.jump(header, &initial);
+        self.enter(header);
+        let state = initial.map(|value| self.func.add_param(header, self.func.bits(value)));
+        let (next, again) = body(self, state);
+        self.branch(again, (header, &next), (exit, &[]));
+        self.enter(exit);
+        next
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.func
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    fn deref_mut(&mut self) -> &mut Function {
+        self.func
+    }
+}

@@ -1,0 +1,73 @@
+//! Identities of integer arithmetic. Constants move outward and to the right, where addresses absorb them.
+
+use crate::ir::{Builder, Flags, Op, Value, mask, sign_extend};
+
+pub fn binary(b: &mut Builder, op: Op, x: Value, y: Value, flags: Flags) -> Option<Value> {
+    use Op::*;
+    let is_integer = matches!(op, Add | Offset | Sub | Mul | UDiv | URem | SDiv | SRem | UMin | UMax | SMin | SMax);
+    if !is_integer && !matches!(op, UMulHigh | SMulHigh) {
+        return None;
+    }
+    let bits = b.bits(x);
+    if let Some(constant) = b.as_const(y)
+        && let Some(simpler) = with_constant(b, op, x, constant, flags)
+    {
+        return Some(simpler);
+    }
+    match op {
+        Sub if x == y => Some(b.constant(bits, 0)),
+        UMin | UMax | SMin | SMax if x == y => Some(x),
+        Sub => match b.matching(Add, x).or(b.matching(Offset, x))? {
+            [first, second] if first == y => Some(second),
+            [first, second] if second == y && b.op(x) == Add => Some(first),
+            _ => None,
+        },
+        Add => {
+            let [zero, negated] = b.matching(Sub, y)?;
+            (b.as_const(zero) == Some(0)).then(|| b.sub(x, negated))
+        }
+        SDiv | SRem if b.is_non_negative(x) && b.is_non_negative(y) => {
+            Some(b.emit_with(if op == SDiv { UDiv } else { URem }, bits, &[x, y], flags))
+        }
+        _ => None,
+    }
+}
+
+fn with_constant(b: &mut Builder, op: Op, x: Value, constant: u64, flags: Flags) -> Option<Value> {
+    use Op::*;
+    let bits = b.bits(x);
+    let signed = sign_extend(constant, bits);
+    let shift = i64::from(constant.trailing_zeros());
+    match (op, signed) {
+        (Add | Offset | Sub | UMax, 0) | (Mul | UDiv | SDiv, 1) => Some(x),
+        (Mul | UMulHigh | SMulHigh | UMin, 0) | (URem | SRem, 1) => Some(b.constant(bits, 0)),
+        (Mul | SDiv, -1) => Some(b.neg(x)),
+        (Sub, _) => {
+            let negated = b.constant(bits, constant.wrapping_neg());
+            let flags = (flags & Flags::NSW).when(b.as_const(negated) != Some(constant));
+            Some(b.emit_with(Add, bits, &[x, negated], flags))
+        }
+        (Add | Offset, _) => {
+            let (inner, first) = b.with_const(op, x)?;
+            let sum = b.constant(bits, first.wrapping_add(constant));
+            let is_exact = sign_extend(first, bits).checked_add(signed) == b.as_signed(sum);
+            let flags = flags & b[x].flags & (Flags::NUW | Flags::NSW.when(is_exact));
+            Some(b.emit_with(op, bits, &[inner, sum], flags))
+        }
+        (Mul, _) if constant.is_power_of_two() => {
+            let amount = b.constant(32, shift as u64);
+            Some(b.emit_with(Shl, bits, &[x, amount], flags.when(signed > 0)))
+        }
+        (Mul, _) => {
+            let (inner, factor) = b.with_const(Mul, x)?;
+            Some(b.binary_const(Mul, inner, factor.wrapping_mul(constant) as i64))
+        }
+        (UDiv, _) if constant.is_power_of_two() => Some(b.binary_const(LShr, x, shift)),
+        (URem, _) if constant.is_power_of_two() => Some(b.binary_const(And, x, mask(shift as u16) as i64)),
+        (SDiv, 2..) if constant.is_power_of_two() && flags.has(Flags::EXACT) => Some(b.binary_const(AShr, x, shift)),
+        (URem, _) if b.facts(x).maybe < constant => Some(x),
+        (UMin, _) if b.facts(x).maybe <= constant => Some(x),
+        (SMax, 0) if b.is_non_negative(x) => Some(x),
+        _ => None,
+    }
+}

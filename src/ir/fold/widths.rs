@@ -1,0 +1,143 @@
+//! Extractions, extensions and concatenations that undo or repeat each other.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Builder, IntCond, Op, Value, mask};
+
+pub fn extract(b: &mut Builder, x: Value, offset: u16, bits: u16) -> Option<Value> {
+    let width = b.bits(x);
+    if bits == width {
+        return Some(x);
+    }
+    if width <= 64 && b.facts(x).maybe >> offset & mask(bits) == 0 {
+        return Some(b.constant(bits, 0));
+    }
+    let is_legal = b.is_legal;
+    let can_take = |offset: u16| !is_legal || offset == 0 || (bits > 1 && offset.is_multiple_of(bits));
+    match b.op(x) {
+        Op::Undef => Some(b.undef(bits)),
+        Op::Extract(outer) if can_take(outer + offset) && (!is_legal || b.bits(b.arg(x, 0)) <= 64) => {
+            Some(b.extract(b.arg(x, 0), outer + offset, bits))
+        }
+        extension @ (Op::ZExt | Op::SExt | Op::AnyExt) => {
+            let inner = b.arg(x, 0);
+            match (offset, extension) {
+                (0, _) => Some(b.resize(extension, inner, bits)),
+                _ if offset + bits <= b.bits(inner) => Some(b.extract(inner, offset, bits)),
+                (_, Op::ZExt | Op::AnyExt) if offset >= b.bits(inner) => Some(b.constant(bits, 0)),
+                _ => None,
+            }
+        }
+        Op::Concat => Some(extract_from_parts(b, x, offset, bits)),
+        Op::SExtInReg(from) if offset + bits <= from => Some(b.extract(b.arg(x, 0), offset, bits)),
+        Op::And => {
+            let (inner, kept) = b.with_const(Op::And, x)?;
+            if bits == 1 && offset == 0 {
+                return None;
+            }
+            (!kept >> offset & mask(bits) == 0).then(|| b.extract(inner, offset, bits))
+        }
+        op @ (Op::LShr | Op::AShr) if bits >= 16 => {
+            let (inner, amount) = b.with_const(op, x)?;
+            let start = u16::try_from(amount).ok()?.checked_add(offset)?;
+            (start.is_multiple_of(bits) && start <= width - bits).then(|| b.extract(inner, start, bits))
+        }
+        _ => None,
+    }
+}
+
+fn extract_from_parts(b: &mut Builder, whole: Value, offset: u16, bits: u16) -> Value {
+    let mut pieces = SmallVec::<[Value; 4]>::new();
+    let (mut start, mut index) = (0, 0);
+    while start < offset + bits {
+        let part = b.arg(whole, index);
+        let end = start + b.bits(part);
+        if end > offset {
+            let from = offset.max(start);
+            pieces.push(b.extract(part, from - start, end.min(offset + bits) - from));
+        }
+        (start, index) = (end, index + 1);
+    }
+    b.concat(&pieces)
+}
+
+pub fn extend(b: &mut Builder, op: Op, x: Value, bits: u16) -> Option<Value> {
+    let from = b.bits(x);
+    match b.op(x) {
+        Op::Undef if op == Op::AnyExt => Some(b.undef(bits)),
+        Op::Undef => Some(b.constant(bits, 0)),
+        Op::Const(value) if op != Op::SExt => Some(b.constant(bits, value)),
+        Op::Const(_) => Some(b.signed_constant(bits, b.as_signed(x)?)),
+        inner @ (Op::ZExt | Op::SExt | Op::AnyExt) if inner == op || inner == Op::ZExt || op == Op::AnyExt => {
+            Some(b.emit(inner, bits, &[b.arg(x, 0)]))
+        }
+        Op::Extract(0) if !b.is_legal || b.bits(b.arg(x, 0)) <= 64 => {
+            let whole = b.arg(x, 0);
+            let loses_nothing = match op {
+                Op::ZExt => b.fits_unsigned(whole, from),
+                Op::SExt => b.fits_signed(whole, from),
+                _ => true,
+            };
+            if loses_nothing {
+                return Some(b.resize(op, whole, bits));
+            }
+            // From 32 bits the extension is free in machine code, and later rules know it best in this form.
+            if b.bits(whole) != bits || bits > 64 || from == 32 {
+                return None;
+            }
+            Some(match op {
+                Op::ZExt => b.binary_const(Op::And, whole, mask(from) as i64),
+                _ => b.emit(Op::SExtInReg(from), bits, &[whole]),
+            })
+        }
+        _ if op == Op::SExt && b.is_non_negative(x) => Some(b.emit(Op::ZExt, bits, &[x])),
+        _ => None,
+    }
+}
+
+pub fn sign_extend_in_register(b: &mut Builder, x: Value, from: u16) -> Option<Value> {
+    let bits = b.bits(x);
+    if b.fits_signed(x, from) {
+        return Some(x);
+    }
+    match b.op(x) {
+        Op::ZExt | Op::AnyExt if b.bits(b.arg(x, 0)) == from => Some(b.emit(Op::SExt, bits, &[b.arg(x, 0)])),
+        Op::SExtInReg(_) => Some(b.emit(Op::SExtInReg(from), bits, &[b.arg(x, 0)])),
+        Op::And => {
+            let (inner, kept) = b.with_const(Op::And, x)?;
+            (!kept & mask(from) == 0).then(|| b.emit(Op::SExtInReg(from), bits, &[inner]))
+        }
+        _ => None,
+    }
+}
+
+pub fn concat(b: &mut Builder, parts: &[Value], bits: u16) -> Option<Value> {
+    if let [only] = *parts {
+        return Some(only);
+    }
+    if parts.iter().all(|&part| b.op(part) == Op::Undef) && bits <= 64 {
+        return Some(b.undef(bits));
+    }
+    if let [low, high] = *parts
+        && bits <= 64
+        && b.as_const(high) == Some(0)
+    {
+        return Some(b.emit(Op::ZExt, bits, &[low]));
+    }
+    // Neighbouring pieces of one value, in order, with any undefined ones after the first.
+    let Op::Extract(start) = b.op(parts[0]) else { return None };
+    let (whole, mut next) = (b.arg(parts[0], 0), start);
+    for &part in parts {
+        if b.op(part) != Op::Undef && b.matching(Op::Extract(next), part) != Some([whole]) {
+            return None;
+        }
+        next += b.bits(part);
+    }
+    (next <= b.bits(whole) && (!b.is_legal || start.is_multiple_of(bits))).then(|| b.extract(whole, start, bits))
+}
+
+/// The narrower value that `x` extends, if comparing that under `cond` gives the same answer.
+pub fn narrower(b: &Builder, x: Value, cond: IntCond) -> Option<(Op, Value)> {
+    let op = b.op(x);
+    (op == Op::SExt || (op == Op::ZExt && !cond.is_signed())).then(|| (op, b.arg(x, 0)))
+}

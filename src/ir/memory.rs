@@ -1,0 +1,116 @@
+//! How an instruction touches memory.
+
+use super::Format;
+use crate::target::Space;
+
+/// Where an address points, and how it is aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Region {
+    pub space: Space,
+    /// In bytes. No access gains from more than `MAX_ALIGN`.
+    pub align: u8,
+    pub volatile: bool,
+}
+
+impl Region {
+    pub const MAX_ALIGN: u64 = 128;
+
+    pub fn new(space: Space, align: u64) -> Self {
+        Self { space, align: align.clamp(1, Self::MAX_ALIGN) as u8, volatile: false }
+    }
+
+    /// The region that starts `offset` bytes further on.
+    pub fn at(self, offset: u64) -> Self {
+        Self { align: 1 << (offset | u64::from(self.align)).trailing_zeros(), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub region: Region,
+    /// The size of one lane. A wider value is truncated when stored and extended when loaded; a narrower one,
+    /// which only exists before legalisation, is stored zero-extended.
+    pub bytes: u16,
+    /// 1, or the 2, 4 or 8 of a vector access, which is always aligned to its whole size.
+    pub lanes: u8,
+    /// Whether a load extends the sign.
+    pub signed: bool,
+    /// Nothing writes this memory while the kernel runs.
+    pub invariant: bool,
+    pub ordering: Ordering,
+    pub scope: Scope,
+}
+
+impl Access {
+    /// A plain access of one lane.
+    pub fn new(region: Region, bytes: u16) -> Self {
+        let (ordering, scope) = (Ordering::NotAtomic, Scope::System);
+        Self { region, bytes, lanes: 1, signed: false, invariant: false, ordering, scope }
+    }
+
+    pub fn size(self) -> u64 {
+        u64::from(self.bytes) * u64::from(self.lanes)
+    }
+
+    /// Neither volatile nor atomic.
+    pub fn is_plain(self) -> bool {
+        !self.region.volatile && self.ordering == Ordering::NotAtomic
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ordering {
+    NotAtomic,
+    Relaxed,
+    Acquire,
+    Release,
+    AcqRel,
+    SeqCst,
+}
+
+impl Ordering {
+    pub fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
+    }
+}
+
+/// The threads that an atomic operation synchronises with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scope {
+    Thread,
+    Block,
+    Cluster,
+    Device,
+    System,
+}
+
+/// The operations of `atomicrmw`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    Exchange,
+    Add,
+    Sub,
+    And,
+    Nand,
+    Or,
+    Xor,
+    SMax,
+    SMin,
+    UMax,
+    UMin,
+    IncWrap,
+    DecWrap,
+    SubIfFits,
+    SubSaturating,
+    /// A float operation works on each lane of this scalar format that the value holds.
+    FAdd(Format),
+    FSub(Format),
+    FMax(Format),
+    FMin(Format),
+    FMaximum(Format),
+    FMinimum(Format),
+}

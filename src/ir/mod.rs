@@ -1,0 +1,37 @@
+//! Our SSA form.
+//!
+//! A value is a row of bits with a width and no other type: an operation says whether it reads them as an integer,
+//! a float or an address, as PTX's untyped registers do. Aggregates and vectors never get here, only their parts.
+//! An instruction is named by the [`Value`] that it defines. Blocks take parameters instead of phis, so splitting a
+//! block touches nothing else.
+//!
+//! There are no use lists. A pass replaces a value by forwarding it, usually inside [`Function::rewrite`], and all
+//! new code goes through a [`Builder`], which folds as it builds. `verify` opens with the exact contract.
+
+mod builder;
+mod cfg;
+mod context;
+mod entity;
+mod facts;
+mod fold;
+mod function;
+mod intrinsic;
+mod memory;
+mod module;
+mod op;
+mod print;
+mod rewrite;
+mod verify;
+
+pub use builder::Builder;
+pub use cfg::{Dominators, Predecessors};
+pub use context::{Context, Fault};
+pub use entity::{AsmId, Block, CallId, IntrinsicId, Origin, SlotId, SymbolId, Table, Value};
+pub use facts::{Facts, mask, sign_extend};
+pub use function::{AsmOperand, CallSite, Edge, FrameSlot, Function, InlineAsm, Inst, SourceLine};
+pub use intrinsic::{IntrinsicDecl, Kind, Shape};
+pub use memory::{Access, AtomicOp, Ordering, Region, Scope};
+pub use module::{Definition, FunctionDecl, Initializer, LaunchBounds, Linkage, Module, Relocation, Symbol, Variable};
+pub use op::{Flags, FloatCond, FloatOp, Format, IntCond, Op, Rounding};
+pub use rewrite::Rewrite;
+pub use verify::verify;

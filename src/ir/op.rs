@@ -1,0 +1,420 @@
+//! The operations.
+
+use std::ops::{BitAnd, BitOr};
+
+use super::{Access, AsmId, AtomicOp, CallId, IntrinsicId, Ordering, Region, Scope, SlotId, SymbolId};
+use crate::target::Space;
+
+/// Operands have the result's width unless a comment says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // Values that are in no block's list.
+    /// Up to 64 bits, zero-extended. A wider constant is a `Concat` of these.
+    Const(u64),
+    Undef,
+    /// The address of a symbol, in its own space.
+    Symbol(SymbolId),
+    /// The address of a frame slot, in local space.
+    Slot(SlotId),
+    /// The address of one of the function's parameters: in `Param` space, or for a device function also in `Local`.
+    ParamAddress(u32, Space),
+    BlockParam,
+    /// One of the several results of its operand, which it follows in numbering: see `Function::results`.
+    Result,
+
+    // Integers.
+    Add,
+    Sub,
+    Mul,
+    /// The upper half of the double-width product.
+    UMulHigh,
+    SMulHigh,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    UMin,
+    UMax,
+    SMin,
+    SMax,
+    Abs,
+    And,
+    Or,
+    Xor,
+    /// A shift's amount is 32 bits wide. At 16, 32 and 64 bits an amount past the width shifts everything out,
+    /// as in PTX; at other widths the result is then unspecified.
+    Shl,
+    LShr,
+    AShr,
+    /// `(high, low, amount)`, as `llvm.fshl`. The amount is 32 bits wide and taken modulo the width.
+    FunnelLeft,
+    FunnelRight,
+    /// The three counts are 32 bits wide, whatever their operand. Zero has as many zeros as it has bits.
+    CountOnes,
+    LeadingZeros,
+    TrailingZeros,
+    BitReverse,
+    ByteSwap,
+    /// `(a, b)`, 32 bits each: nibble `i` of the payload picks byte `i` of the result among their eight, as `prmt`.
+    Permute(u16),
+    /// `(a0..an, b0..bn)`, limbs from the lowest, with one result a limb: a chain of additions with carry.
+    AddChain,
+    SubChain,
+    Cmp(IntCond),
+    /// `(condition, if true, if false)`.
+    Select,
+
+    // Changes of width.
+    ZExt,
+    SExt,
+    /// An extension whose new bits are unspecified.
+    AnyExt,
+    /// The operand's bits from this offset on. `Extract(0)` truncates.
+    Extract(u16),
+    /// The operands side by side, the first lowest.
+    Concat,
+    /// Sign-extends the operand's lowest bits over the rest.
+    SExtInReg(u16),
+    /// The operand itself, which is known to be zero-extended or sign-extended from this many bits.
+    Fits {
+        bits: u16,
+        signed: bool,
+    },
+    /// The operand itself, out of reach of rewrites that rely on its no-wrap flags.
+    Freeze,
+
+    // Floats.
+    Float(FloatOp, Format),
+    FCmp(FloatCond, Format),
+    Convert {
+        from: Format,
+        to: Format,
+        rounding: Rounding,
+    },
+    /// Toward zero. Out of range the result is unspecified unless it saturates, when NaN gives 0.
+    ToInt {
+        from: Format,
+        signed: bool,
+        saturate: bool,
+    },
+    /// To nearest even.
+    FromInt {
+        to: Format,
+        signed: bool,
+    },
+
+    // Addresses.
+    /// `(address, bytes)`: an addition whose result points into the same object as its first operand.
+    Offset,
+    ToGeneric(Space),
+    FromGeneric(Space),
+
+    // Memory. The address comes first.
+    /// One result a lane.
+    Load(Access),
+    /// `(address, lanes...)`.
+    Store(Access),
+    /// `(address, operand)`, giving the old value.
+    Rmw(AtomicOp, Access),
+    /// `(address, expected, new)`, giving the old value.
+    Cas(Access),
+    Fence(Ordering, Scope),
+    /// `(to, from, length)`, with a length of any width.
+    Copy {
+        to: Region,
+        from: Region,
+        may_overlap: bool,
+    },
+    /// `(to, byte, length)`.
+    Fill(Region),
+    /// `(size)`, giving an address in local space with this alignment.
+    Alloca(u32),
+    StackSave,
+    StackRestore,
+
+    // These have legal widths from the start, and their flags say what they may do.
+    /// `([callee], lanes of each access of each parameter...)`, with a result for each lane of the returned value.
+    Call(CallId),
+    Intrinsic(IntrinsicId),
+    Asm(AsmId),
+    Trap,
+    Breakpoint,
+
+    // Terminators. Their targets are the block's edges.
+    Jump,
+    /// `(condition)`: the first edge if it holds.
+    Branch,
+    /// `(index)`, 32 bits wide and in range. Its edges have no arguments.
+    BranchTable,
+    /// `(lanes of each access of the result...)`.
+    Return,
+    Unreachable,
+}
+
+impl Op {
+    /// Whether it is in no block, and so available everywhere.
+    pub fn is_leaf(self) -> bool {
+        matches!(self, Self::Const(_) | Self::Undef | Self::Symbol(_) | Self::Slot(_) | Self::ParamAddress(..))
+    }
+
+    pub fn is_terminator(self) -> bool {
+        matches!(self, Self::Jump | Self::Branch | Self::BranchTable | Self::Return | Self::Unreachable)
+    }
+
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax | And | Or | Xor)
+    }
+
+    /// The access that it makes through its first operand.
+    pub fn access(mut self) -> Option<Access> {
+        self.access_mut().copied()
+    }
+
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Rmw(_, access) | Self::Cas(access) => Some(access),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Fma,
+    Sqrt,
+    Neg,
+    Abs,
+    CopySign,
+    /// These two ignore a NaN operand...
+    MinNum,
+    MaxNum,
+    /// ...and these two return it. All four put -0 below +0.
+    Minimum,
+    Maximum,
+    /// To an integral value.
+    Round(Rounding),
+    /// `(x, n)` with a 32-bit `n`.
+    Ldexp,
+    Powi,
+    /// The two results of `llvm.frexp`; the exponent is 32 bits wide.
+    FrexpFraction,
+    FrexpExponent,
+    Canonicalize,
+    // The hardware's approximations.
+    Sin,
+    Cos,
+    Tanh,
+    Exp2,
+    Log2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    F16,
+    BF16,
+    F32,
+    F64,
+    F128,
+    // Two lanes in one value, for `Op::Float` with float operands only.
+    F16x2,
+    BF16x2,
+    F32x2,
+}
+
+impl Format {
+    pub fn bits(self) -> u16 {
+        match self {
+            Self::F16 | Self::BF16 => 16,
+            Self::F32 | Self::F16x2 | Self::BF16x2 => 32,
+            Self::F64 | Self::F32x2 => 64,
+            Self::F128 => 128,
+        }
+    }
+
+    /// The stored bits of one lane's significand.
+    pub fn fraction_bits(self) -> u16 {
+        match self {
+            Self::F16 | Self::F16x2 => 10,
+            Self::BF16 | Self::BF16x2 => 7,
+            Self::F32 | Self::F32x2 => 23,
+            Self::F64 => 52,
+            Self::F128 => 112,
+        }
+    }
+
+    /// The format of one lane: itself, unless it is a pair.
+    pub fn lane(self) -> Self {
+        match self {
+            Self::F16x2 => Self::F16,
+            Self::BF16x2 => Self::BF16,
+            Self::F32x2 => Self::F32,
+            scalar => scalar,
+        }
+    }
+
+    pub fn pair(self) -> Option<Self> {
+        [Self::F16x2, Self::BF16x2, Self::F32x2].into_iter().find(|pair| pair.lane() == self)
+    }
+
+    /// The bits of 1.0 in one lane.
+    pub fn one(self) -> u128 {
+        (1 << (self.lane().bits() - 2)) - (1 << self.fraction_bits())
+    }
+
+    /// The bits of +infinity in one lane.
+    pub fn infinity(self) -> u128 {
+        (1 << (self.lane().bits() - 1)) - (1 << self.fraction_bits())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    NearestEven,
+    NearestAway,
+    Zero,
+    Down,
+    Up,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntCond {
+    Eq,
+    Ne,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+}
+
+impl IntCond {
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+    }
+
+    /// The condition that holds when this one does not.
+    pub fn inverse(self) -> Self {
+        use IntCond::*;
+        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
+    }
+
+    /// The same test with its operands exchanged.
+    pub fn swapped(self) -> Self {
+        use IntCond::*;
+        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
+    }
+
+    pub fn unsigned(self) -> Self {
+        use IntCond::*;
+        [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][self as usize]
+    }
+
+    /// Whether it holds of operands in this order.
+    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
+        match self.unsigned() {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Ult => order.is_lt(),
+            Self::Ule => order.is_le(),
+            Self::Ugt => order.is_gt(),
+            _ => order.is_ge(),
+        }
+    }
+}
+
+/// The set of outcomes for which a comparison holds, numbered as LLVM's predicates are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FloatCond(pub u8);
+
+impl FloatCond {
+    pub const EQUAL: Self = Self(1);
+    pub const GREATER: Self = Self(2);
+    pub const LESS: Self = Self(4);
+    pub const UNORDERED: Self = Self(8);
+
+    pub fn accepts(self, outcome: Self) -> bool {
+        self.0 & outcome.0 != 0
+    }
+
+    pub fn inverse(self) -> Self {
+        Self(self.0 ^ 15)
+    }
+}
+
+impl BitOr for FloatCond {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What an instruction promises about its operands, and what a call, intrinsic or assembly statement may do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u16);
+
+macro_rules! flags {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal $text:literal;)*) => {
+        impl Flags {
+            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+            pub const NAMES: &[(Self, &str)] = &[$((Self::$name, $text)),*];
+        }
+    };
+}
+
+flags! {
+    NSW = 0 "nsw";
+    NUW = 1 "nuw";
+    EXACT = 2 "exact";
+    NO_NANS = 3 "nnan";
+    NO_INFS = 4 "ninf";
+    NO_SIGNED_ZEROS = 5 "nsz";
+    RECIPROCAL = 6 "arcp";
+    CONTRACT = 7 "contract";
+    APPROXIMATE = 8 "afn";
+    REASSOCIATE = 9 "reassoc";
+    READS = 10 "reads";
+    /// Writes memory or has any other effect.
+    WRITES = 11 "writes";
+    CONVERGENT = 12 "convergent";
+    /// Stays even if nothing uses it.
+    KEEP = 13 "keep";
+}
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+
+    /// Whether any of `flags` is set.
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Flags {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
