@@ -1,12 +1,15 @@
 //! An LLVM IR to PTX compiler.
 
+mod abi;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 mod diagnostic;
 mod driver;
+mod ir;
 mod llvm;
 mod options;
+mod ptx;
 #[doc(hidden)]
 pub mod sim;
 mod source;

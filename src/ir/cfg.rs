@@ -81,7 +81,8 @@ impl Dominators {
         while std::mem::take(&mut changed) {
             for &block in &func.layout[1..] {
                 // Going from the latest predecessor to the earliest climbs a long chain of them only once.
-                let known = predecessors.of(block).iter().rev().map(|edge| edge.0).filter(|&from| parents[from] != UNKNOWN);
+                let known =
+                    predecessors.of(block).iter().rev().map(|edge| edge.0).filter(|&from| parents[from] != UNKNOWN);
                 let (forward, backward) = (known.clone().filter(|&from| positions[from] < positions[block]), known);
                 let mut common = forward.reduce(|a, b| meet(&parents, &positions, a, b)).unwrap_or(UNKNOWN);
                 for from in backward.take_while(|&from| positions[from] >= positions[block]) {

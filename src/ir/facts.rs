@@ -92,7 +92,12 @@ impl Facts {
             Op::SExt => (sign_extend(arg(0).maybe, func.bits(args[0])) as u64, arg(0).signed_bits),
             Op::AnyExt => (arg(0).maybe | !mask(func.bits(args[0])), bits),
             Op::Extract(offset) => (arg(0).maybe >> offset, arg(0).signed_bits.saturating_sub(offset)),
-            Op::Concat => (args.iter().rev().fold(0, |high: u64, &low| high.unbounded_shl(func.bits(low).into()) | func.facts(low).maybe), bits),
+            Op::Concat => (
+                args.iter()
+                    .rev()
+                    .fold(0, |high: u64, &low| high.unbounded_shl(func.bits(low).into()) | func.facts(low).maybe),
+                bits,
+            ),
             Op::SExtInReg(from) => (sign_extend(arg(0).maybe, from) as u64, from.min(arg(0).signed_bits)),
             Op::Fits { bits: from, signed: true } => (arg(0).maybe, from),
             Op::Fits { bits: from, signed: false } => (arg(0).maybe & mask(from), bits),

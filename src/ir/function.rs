@@ -95,9 +95,15 @@ pub struct InlineAsm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AsmOperand {
     /// A result, which may start out as one of the arguments.
-    Output { result: u32, initial: Option<u32> },
+    Output {
+        result: u32,
+        initial: Option<u32>,
+    },
     Register(u32),
-    Immediate { argument: u32, is_float: bool },
+    Immediate {
+        argument: u32,
+        is_float: bool,
+    },
     Memory(u32),
 }
 

@@ -40,7 +40,9 @@ pub fn verify(func: &Function) -> Result<(), String> {
                 None => func.op(arg).is_leaf(),
             };
             let mut passed = data.edges.iter().flat_map(|edge| func.list(edge.args));
-            let breach = if !func.args(inst).iter().all(is_available) || (index == data.insts.len() && !passed.all(is_available)) {
+            let breach = if !func.args(inst).iter().all(is_available)
+                || (index == data.insts.len() && !passed.all(is_available))
+            {
                 "an operand is not defined here"
             } else if !has_matching_widths(func, inst) {
                 "the widths do not match"
@@ -118,7 +120,8 @@ fn is_legal(func: &Function, inst: Value) -> bool {
     use Op::*;
     let (op, bits, args) = (func.op(inst), func.bits(inst), func.args(inst));
     let first = args.first().map_or(0, |&arg| func.bits(arg));
-    let allows_128 = matches!(op, Concat | Extract(_) | Asm(_) | Intrinsic(_)) || op.access().is_some_and(|access| access.bytes == 16);
+    let allows_128 = matches!(op, Concat | Extract(_) | Asm(_) | Intrinsic(_))
+        || op.access().is_some_and(|access| access.bytes == 16);
     let mut widths = func.results(inst).chain(args.iter().copied()).map(|value| func.bits(value));
     if !widths.all(|width| matches!(width, 1 | 16 | 32 | 64) || (width == 128 && allows_128)) {
         return false;

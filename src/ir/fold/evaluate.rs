@@ -56,9 +56,10 @@ pub fn evaluate(func: &Function, op: Op, bits: u16, args: &[Value]) -> Option<u6
         Op::SExt => signed(x) as u64,
         Op::SExtInReg(from) => sign_extend(x, from) as u64,
         Op::Extract(offset) => x >> offset,
-        Op::Concat => args.iter().rev().try_fold(0, |high: u64, &low| {
-            Some(high.unbounded_shl(func.bits(low).into()) | func.as_const(low)?)
-        })?,
+        Op::Concat => args
+            .iter()
+            .rev()
+            .try_fold(0, |high: u64, &low| Some(high.unbounded_shl(func.bits(low).into()) | func.as_const(low)?))?,
         _ => return None,
     })
 }

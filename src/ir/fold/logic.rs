@@ -89,6 +89,7 @@ pub fn permute(b: &mut Builder, selector: u16, x: Value, y: Value) -> Option<Val
     if deeper == direct || deeper.iter().any(|source| source.0 != first && source.0 != second) {
         return None;
     }
-    let selector = deeper.iter().rev().fold(0, |high, &(source, byte)| high << 4 | byte | u16::from(source != first) << 2);
+    let selector =
+        deeper.iter().rev().fold(0, |high, &(source, byte)| high << 4 | byte | u16::from(source != first) << 2);
     Some(b.emit(Op::Permute(selector), 32, &[first, second]))
 }

@@ -32,9 +32,6 @@ pub fn extract(b: &mut Builder, x: Value, offset: u16, bits: u16) -> Option<Valu
         Op::SExtInReg(from) if offset + bits <= from => Some(b.extract(b.arg(x, 0), offset, bits)),
         Op::And => {
             let (inner, kept) = b.with_const(Op::And, x)?;
-            if bits == 1 && offset == 0 {
-                return None;
-            }
             (!kept >> offset & mask(bits) == 0).then(|| b.extract(inner, offset, bits))
         }
         op @ (Op::LShr | Op::AShr) if bits >= 16 => {
