@@ -1,0 +1,81 @@
+//! Scoped atomics, uniform loads, cache control, and questions about addresses.
+
+use super::row::{Declared, Form, Row, Rule, decoded, row};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Kind;
+use crate::target::Needs;
+
+const SCOPED: Needs = Needs::new(60, 50);
+const CACHE_LINE: &[Rule] = &[Rule::Within(1, 128..=128)];
+
+#[rustfmt::skip]
+pub const ATOMICS: &[Row] = &[
+    row("atomic.add.gen.f.{cta,sys}.{f32,f64}.{atomic_space}",          "atom.{0}{2}.add.{1} $d, [$0], $1").on(SCOPED),
+    row("atomic.add.gen.f.{cta,sys}.{f16,bf16}.{atomic_space}",         "atom.{0}{2}.add.noftz.{1} $d, [$0], %1")
+        .since(70, 63).but(&[("bf16", Needs::new(90, 78))]),
+    row("atomic.add.gen.i.{cta,sys}.{i32=s32,i64=u64}.{atomic_space}",  "atom.{0}{2}.add.{1} $d, [$0], $1").on(SCOPED),
+    row("atomic.{min,max}.gen.i.{cta,sys}.i{32,64}.{atomic_space}",     "atom.{1}{3}.{0}.s{2} $d, [$0], $1").on(SCOPED),
+    row("atomic.{inc,dec}.gen.i.{cta,sys}.i32.{atomic_space}",          "atom.{1}{2}.{0}.u32 $d, [$0], $1").on(SCOPED),
+    row("atomic.{and,or,xor,exch}.gen.i.{cta,sys}.i{32,64}.{atomic_space}", "atom.{1}{3}.{0}.b{2} $d, [$0], $1")
+        .on(SCOPED),
+    row("atomic.cas.gen.i.{cta,sys}.i{16,32,64}.{atomic_space}",        "atom.{0}{2}.cas.b{1} $d, [$0], $1, $2")
+        .on(SCOPED).but(&[("i16", Needs::new(70, 63))]),
+];
+
+#[rustfmt::skip]
+pub const CACHES: &[Row] = &[
+    decoded("ldu.global.{i,f,p}*",                      uniform_load),
+    row("prefetch[.global,.local].{L1,L2}",             "prefetch{}.{} [$0]"),
+    row("prefetchu.L1",                                 "prefetchu.L1 [$0]"),
+    row("prefetch.global.L2.evict.{last,normal}",       "prefetch.global.L2::evict_{} [$0]").since(80, 74),
+    row("prefetch.tensormap.{p0=,p4=.const,p101=.param}", "prefetch{}.tensormap [$0]").since(90, 80),
+    row("applypriority[.global].L2.evict.normal",       "applypriority{}.L2::evict_normal [$0], $1")
+        .since(80, 74).checking(CACHE_LINE),
+    row("discard[.global].L2",                          "discard{}.L2 [$0], $1").since(80, 74).checking(CACHE_LINE),
+    row("st.bulk[.shared.cta=.shared::cta]",            "st.bulk{} [$0], %1, $2")
+        .since(100, 86).checking(&[Rule::Within(2, 0..=0)]),
+];
+
+#[rustfmt::skip]
+pub const CLUSTERS: &[Row] = &[
+    row("isspacep.{global,shared,const,local}",         "isspacep.{} $d, %0"),
+    row("isspacep.shared.cluster",                      "isspacep.shared::cluster $d, %0").since(90, 78),
+    decoded("{mapa,getctarank}[.shared.cluster=.shared::cluster]", cluster_address).since(90, 78),
+
+    row("clusterlaunchcontrol.try_cancel.async[.multicast=.multicast::cluster::all].shared",
+        "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes{}.b128 [$0], [$1]")
+        .since(100, 86).but(&[("multicast", Needs::BLACKWELL_FAMILIES)]),
+    row("clusterlaunchcontrol.query_cancel.is_canceled",
+        "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 $d, %0").since(100, 86),
+    row("clusterlaunchcontrol.query_cancel.get_first_ctaid.{x,y,z}",
+        "clusterlaunchcontrol.query_cancel.get_first_ctaid::{}.b32.b128 $d, %0").since(100, 86),
+];
+
+/// These instructions are typed by the width of the address.
+fn cluster_address(declared: &Declared) -> Result<Form, Diagnostic> {
+    let rank = declared.name.then("mapa", ", $1");
+    Ok(format!("{}.u{} $d, %0{rank}", declared.fill("{}{}"), declared.argument_bits(0)).into())
+}
+
+/// Loads any type that one instruction can: a scalar, or a vector of up to 16 bytes.
+fn uniform_load(declared: &Declared) -> Result<Form, Diagnostic> {
+    let (result, register) = (&declared.decl.results[0], u32::from(declared.result_bits()));
+    let lane = u32::from(match result.kind {
+        Kind::Int(bits) => bits,
+        Kind::Float(format) => format.bits(),
+        Kind::Pointer(space) => declared.target.pointer_bits(space),
+    });
+    let (registers, bits) = (result.registers.len() as u32, lane * result.lanes);
+    if !(bits.is_power_of_two() && bits <= 128 && (8..=64).contains(&lane) && matches!(registers, 1 | 2 | 4)) {
+        let message = format!("`{}` loads a type that PTX's `ldu` does not", declared.decl.name);
+        return Err(Diagnostic::error(message).remedy("use a `load` with !invariant.load"));
+    }
+    let width = register.min(bits / registers);
+    Ok(match registers {
+        1 => format!("ldu.global.b{width} $d, [$0]").into(),
+        _ => {
+            let aligned = Rule::MultipleOf(1, u64::from(bits / 8));
+            Form { ptx: format!("ldu.global.v{registers}.b{width} {{$d}}, [$0]"), rules: vec![aligned] }
+        }
+    })
+}

@@ -1,0 +1,162 @@
+//! The notation in which rows and decoders write PTX. Arguments count from 0, as the intrinsic declares them.
+//!
+//! | Notation | Stands for |
+//! | --- | --- |
+//! | `$d` | the results: `a, b` after a brace, and otherwise `a|b` |
+//! | `%1` | argument 1 in a register, or in several if it is a vector |
+//! | `$1` | the same, or an immediate if it is a constant that PTX can write |
+//! | `[$1]` | argument 1 as an address |
+//! | `@1` | argument 1 as a texture, surface or sampler |
+//! | `<1:a|b>` | `a` if the flag in argument 1 is 0, `b` if it is 1 |
+
+use std::ops::Range;
+
+use crate::ir::{Format, IntrinsicDecl, Kind, Shape};
+use crate::ptx::{Slot, Style, Template};
+
+/// The registers of argument `index`, among those of all the arguments.
+pub fn registers_of(decl: &IntrinsicDecl, index: usize) -> Range<usize> {
+    let first = count_registers(&decl.params[..index]);
+    first..first + decl.params[index].registers.len()
+}
+
+fn count_registers(shapes: &[Shape]) -> usize {
+    shapes.iter().map(|shape| shape.registers.len()).sum()
+}
+
+/// Makes whole statements of `ptx`: a bare opcode gains its operands, and an instruction its semicolon.
+pub fn complete(mut ptx: String, decl: &IntrinsicDecl) -> String {
+    if ptx.is_empty() || ptx.starts_with('{') {
+        return ptx;
+    }
+    if !ptx.contains(' ') {
+        let results = (!decl.results.is_empty()).then(|| "$d".to_owned());
+        let operands = results.into_iter().chain((0..decl.params.len()).map(|index| format!("${index}")));
+        operands.enumerate().for_each(|(place, operand)| ptx.extend([if place == 0 { " " } else { ", " }, &operand]));
+    }
+    match ptx.split_once(' ') {
+        Some((opcode, operands)) => format!("{opcode} \t{operands};"),
+        None => ptx + ";",
+    }
+}
+
+/// Replaces each `<1:a|b>` by the text that `flag` picks, or gives the argument whose value picks none.
+pub fn choose(ptx: &str, flag: impl Fn(usize) -> Option<u64>) -> Result<String, usize> {
+    let mut chosen = String::with_capacity(ptx.len());
+    let mut rest = ptx;
+    while let Some((before, choice)) = rest.split_once('<') {
+        let (argument, choice) = leading_number(choice).expect("a choice starts with its argument");
+        let (options, after) = choice[1..].split_once('>').expect("a choice is closed");
+        let option = flag(argument).and_then(|value| options.split('|').nth(value.try_into().ok()?));
+        chosen.extend([before, option.ok_or(argument)?]);
+        rest = after;
+    }
+    Ok(chosen + rest)
+}
+
+/// Turns statements that have no choices left into a template.
+pub fn template(ptx: &str, decl: &IntrinsicDecl) -> Template {
+    let mut template = Template::default();
+    let mut rest = ptx;
+    while let Some(start) = rest.find(['$', '%', '@']) {
+        template.text += &rest[..start];
+        let (sigil, after) = rest[start..].split_at(1);
+        rest = if let ("$", Some(after)) = (sigil, after.strip_prefix('d')) {
+            let separator = if template.text.ends_with('{') { ", " } else { "|" };
+            push_slots(&mut template, 0..count_registers(&decl.results), separator, Slot::Result);
+            after
+        } else if let Some((index, mut after)) = leading_number(after) {
+            let style = match sigil {
+                "$" if template.text.ends_with('[') => {
+                    // The slot brings its own brackets.
+                    template.text.pop();
+                    after = &after[1..];
+                    Style::Address
+                }
+                "$" => immediate_style(&decl.params[index]),
+                "@" => Style::Handle,
+                _ => Style::Register,
+            };
+            push_slots(&mut template, registers_of(decl, index), ", ", |register| Slot::Argument(register, style));
+            after
+        } else {
+            template.text += sigil;
+            after
+        };
+    }
+    template.text += rest;
+    template
+}
+
+fn push_slots(template: &mut Template, registers: Range<usize>, separator: &str, slot: impl Fn(u32) -> Slot) {
+    for register in registers.clone() {
+        if register != registers.start {
+            template.text += separator;
+        }
+        template.push_slot(slot(register as u32));
+    }
+}
+
+/// PTX has no literals for predicates, 16-bit floats or packed values.
+fn immediate_style(shape: &Shape) -> Style {
+    match (shape.kind, shape.lanes) {
+        (Kind::Int(16 | 32 | 64), 1) => Style::Integer,
+        (Kind::Float(Format::F32 | Format::F64), 1) => Style::Float,
+        _ => Style::Register,
+    }
+}
+
+fn leading_number(text: &str) -> Option<(usize, &str)> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    Some((text[..text.len() - rest.len()].parse().ok()?, rest))
+}
+
+/// `text` if the flag in `argument` is set, else nothing.
+pub fn flag(argument: usize, text: &str) -> String {
+    format!("<{argument}:|{text}>")
+}
+
+/// Hands a decoder the arguments in order, each in the notation that it asks for.
+#[derive(Default)]
+pub struct Arguments {
+    next: usize,
+}
+
+impl Arguments {
+    pub fn index(&mut self) -> usize {
+        self.next += 1;
+        self.next - 1
+    }
+
+    pub fn register(&mut self) -> String {
+        format!("%{}", self.index())
+    }
+
+    pub fn immediate(&mut self) -> String {
+        format!("${}", self.index())
+    }
+
+    pub fn address(&mut self) -> String {
+        format!("[${}]", self.index())
+    }
+
+    pub fn handle(&mut self) -> String {
+        format!("@{}", self.index())
+    }
+
+    /// The next `count` arguments, in braces.
+    pub fn vector(&mut self, count: usize) -> String {
+        format!("{{{}}}", (0..count).map(|_| self.register()).collect::<Vec<_>>().join(", "))
+    }
+
+    /// The same for coordinates, of which PTX takes four where there are three, and ignores the last.
+    pub fn padded(&mut self, count: usize) -> String {
+        let vector = self.vector(count);
+        if count == 3 { vector.replace('}', &format!(", %{}}}", self.next - 1)) } else { vector }
+    }
+
+    /// All the arguments that are left, in braces.
+    pub fn rest(&mut self, decl: &IntrinsicDecl) -> String {
+        self.vector(decl.params.len() - self.next)
+    }
+}

@@ -1,0 +1,192 @@
+//! What a table says of a set of intrinsics: their names, their PTX, and the targets that have it.
+
+use std::ops::RangeInclusive;
+
+use super::pattern::Pattern;
+use crate::diagnostic::Diagnostic;
+use crate::ir::IntrinsicDecl;
+use crate::target::{Needs, Target};
+
+pub struct Row {
+    /// The names, less `llvm.nvvm.`.
+    pub names: Pattern,
+    pub lowering: Lowering,
+    needs: Needs,
+    /// What more is needed where the name has certain words.
+    words: &'static [(&'static str, Needs)],
+    rules: &'static [Rule],
+    /// Where set, says why a name is of no use on a target whatever its versions.
+    veto: Option<Veto>,
+}
+
+pub enum Lowering {
+    /// PTX in the notation of [`super::notation`]. `{}` and `{1}` are the name's choices, as in `format!`.
+    Ptx(&'static str),
+    Decoder(Decoder),
+    /// LLVM has the name, but PTX has no such instruction: what to do instead.
+    Missing(&'static str),
+}
+
+type Decoder = fn(&Declared) -> Result<Form, Diagnostic>;
+type Veto = fn(Name, &Target) -> Option<Diagnostic>;
+
+/// A rule for the argument at an index, in calls where that is a constant.
+#[derive(Clone, Debug)]
+pub enum Rule {
+    Within(usize, RangeInclusive<u64>),
+    MultipleOf(usize, u64),
+    /// These values need more of the target.
+    Needing(usize, RangeInclusive<u64>, Needs),
+}
+
+impl Rule {
+    pub fn argument(&self) -> usize {
+        let (Self::Within(argument, _) | Self::MultipleOf(argument, _) | Self::Needing(argument, ..)) = self;
+        *argument
+    }
+}
+
+/// What one declaration becomes.
+pub struct Form {
+    /// In the notation of [`super::notation`].
+    pub ptx: String,
+    pub rules: Vec<Rule>,
+}
+
+impl From<String> for Form {
+    fn from(ptx: String) -> Self {
+        Self { ptx, rules: Vec::new() }
+    }
+}
+
+/// An intrinsic's name, less `llvm.nvvm.`.
+#[derive(Clone, Copy)]
+pub struct Name<'a>(pub &'a str);
+
+impl<'a> Name<'a> {
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        self.0.split('.')
+    }
+
+    /// Whether `words` appear in it, whole and together.
+    pub fn has(self, words: &str) -> bool {
+        self.0.match_indices(words).any(|(start, _)| {
+            let (before, after) = (&self.0[..start], &self.0[start + words.len()..]);
+            (before.is_empty() || before.ends_with('.')) && (after.is_empty() || after.starts_with('.'))
+        })
+    }
+
+    /// `text` if it has `words`, else nothing.
+    pub fn then(self, words: &str, text: &'a str) -> &'a str {
+        if self.has(words) { text } else { "" }
+    }
+
+    /// The first of `modifiers`, each a dot and some words, that it has; else nothing.
+    pub fn modifier(self, modifiers: &[&'a str]) -> &'a str {
+        modifiers.iter().find(|modifier| self.has(&modifier[1..])).unwrap_or(&"")
+    }
+}
+
+/// What a decoder reads.
+pub struct Declared<'a> {
+    pub name: Name<'a>,
+    /// PTX's spelling of the name's choice in each group of the row's pattern.
+    pub choices: Vec<&'static str>,
+    pub decl: &'a IntrinsicDecl,
+    pub target: &'a Target,
+}
+
+impl Declared<'_> {
+    /// Fills each `{}` or `{1}` in `text` with a choice. Other braces are PTX's own.
+    pub fn fill(&self, text: &str) -> String {
+        let mut pieces = text.split('{');
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        let mut in_order = 0..;
+        for piece in pieces {
+            let hole = piece.split_once('}').and_then(|(index, rest)| {
+                let index = if index.is_empty() { in_order.next() } else { index.parse().ok() };
+                Some([*self.choices.get(index?)?, rest])
+            });
+            filled.extend(hole.unwrap_or(["{", piece]));
+        }
+        filled
+    }
+
+    /// The width of the first result's register.
+    pub fn result_bits(&self) -> u16 {
+        self.decl.results[0].registers[0]
+    }
+
+    pub fn argument_bits(&self, index: usize) -> u16 {
+        self.decl.params[index].registers[0]
+    }
+
+    pub fn last_choice(&self) -> &'static str {
+        self.choices.last().unwrap_or(&"")
+    }
+}
+
+/// Intrinsics that become `ptx`. A bare opcode takes the results and then the arguments, in order.
+pub const fn row(names: &'static str, ptx: &'static str) -> Row {
+    Row::new(names, Lowering::Ptx(ptx))
+}
+
+/// Intrinsics whose PTX a function works out.
+pub const fn decoded(names: &'static str, decoder: Decoder) -> Row {
+    Row::new(names, Lowering::Decoder(decoder))
+}
+
+/// Intrinsics that no version of PTX has.
+pub const fn missing(names: &'static str, remedy: &'static str) -> Row {
+    Row::new(names, Lowering::Missing(remedy))
+}
+
+impl Row {
+    const fn new(names: &'static str, lowering: Lowering) -> Self {
+        Self { names: Pattern(names), lowering, needs: Needs::NOTHING, words: &[], rules: &[], veto: None }
+    }
+
+    /// On this sm and PTX version, and later ones.
+    pub const fn since(self, sm: u16, ptx: u16) -> Self {
+        self.on(Needs::new(sm, ptx))
+    }
+
+    pub const fn on(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    pub const fn but(self, words: &'static [(&'static str, Needs)]) -> Self {
+        Self { words, ..self }
+    }
+
+    pub const fn checking(self, rules: &'static [Rule]) -> Self {
+        Self { rules, ..self }
+    }
+
+    pub const fn unless(self, veto: Veto) -> Self {
+        Self { veto: Some(veto), ..self }
+    }
+
+    /// What `name`, one of the row's, needs of the target.
+    pub fn needs(&self, name: Name) -> Needs {
+        self.words.iter().filter(|(words, _)| name.has(words)).fold(self.needs, |needs, &(_, more)| needs.with(more))
+    }
+
+    /// Why `name` cannot be used under `target`'s triple on any sm, if it cannot.
+    pub fn objection(&self, name: Name, target: &Target) -> Option<Diagnostic> {
+        self.veto.and_then(|veto| veto(name, target))
+    }
+
+    pub fn form(&self, declared: &Declared) -> Result<Form, Diagnostic> {
+        let mut form = match self.lowering {
+            Lowering::Ptx(ptx) => declared.fill(ptx).into(),
+            Lowering::Decoder(decoder) => decoder(declared)?,
+            Lowering::Missing(remedy) => {
+                let message = format!("PTX has no instruction for `{}`", declared.decl.name);
+                return Err(Diagnostic::error(message).remedy(remedy));
+            }
+        };
+        form.rules.extend_from_slice(self.rules);
+        Ok(form)
+    }
+}

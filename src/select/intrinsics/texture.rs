@@ -1,0 +1,101 @@
+//! Textures and surfaces, by handle or by reference.
+
+use super::notation::Arguments;
+use super::row::{Declared, Form, Name, Row, decoded, missing, row};
+use crate::diagnostic::Diagnostic;
+use crate::target::{Needs, Target};
+
+const fn texture(names: &'static str) -> Row {
+    decoded(names, fetch).unless(wrong_texturing_mode)
+}
+
+/// In each pattern the second group is the geometry and the last but one the texel.
+#[rustfmt::skip]
+pub const TEXTURES: &[Row] = &[
+    texture("tex[.unified].{geometry}.{texel}.{s32,f32}"),
+    texture("tex[.unified].{geometry}.{level,grad}.{texel}.{f32}"),
+    texture("tex[.unified].{cube,cube.array=acube}[.level].{texel}.{f32}"),
+    texture("tex{.unified}.{cube,cube.array=acube}.grad.{texel}.{f32}").since(0, 43),
+    row("tld4.{r,g,b,a}.2d.{texel}.f32",            "tld4.{}.2d.{}.f32 {$d}, [@0, @1, {%2, %3}]")
+        .unless(wrong_texturing_mode),
+    row("tld4.unified.{r,g,b,a}.2d.{texel}.f32",    "tld4.{}.2d.{}.f32 {$d}, [@0, {%1, %2}]")
+        .unless(wrong_texturing_mode),
+];
+
+#[rustfmt::skip]
+pub const SURFACES: &[Row] = &[
+    decoded("suld.{geometry}.{surface_element}.{trap,clamp,zero}",      surface),
+    decoded("sust.b.{geometry}.{surface_element}.{trap,clamp,zero}",    surface),
+    decoded("sust.p.{geometry}.{i32=b32,v2i32=v2.b32,v4i32=v4.b32}.{trap}", surface)
+        .but(&[("array", Needs::new(30, 41))]),
+    missing("sust.p.{geometry}.[v2,v4]{i8,i16}.trap",
+            "a formatted store takes 32-bit channels: use the i32 form, or llvm.nvvm.sust.b for raw bytes"),
+];
+
+#[rustfmt::skip]
+pub const QUERIES: &[Row] = &[
+    row("{txq,suq}.{width,height,depth}",                   "{}.{}.b32 $d, [@0]"),
+    row("{txq,suq}.channel.{order,data.type=data_type}",    "{}.channel_{}.b32 $d, [@0]"),
+    row("{txq,suq}.array.size",                             "{}.array_size.b32 $d, [@0]").since(0, 41),
+    row("txq.num.mipmap.levels",                            "txq.num_mipmap_levels.b32 $d, [@0]").since(0, 41),
+    row("txq.num.samples",                                  "txq.num_samples.b32 $d, [@0]").since(30, 41),
+    row("istypep.{texture=tex,surface=surf,sampler}",       "istypep.{}ref $d, %0").since(30, 40),
+];
+
+/// A module has one texturing mode. Under OpenCL every fetch names a sampler. Under CUDA a texture has its own, though
+/// ptxas takes a separate one for most fetches.
+fn wrong_texturing_mode(name: Name, target: &Target) -> Option<Diagnostic> {
+    let refusal = |problem, remedy| Diagnostic::error(format!("`llvm.nvvm.{}` {problem}", name.0)).remedy(remedy);
+    if name.has("unified") {
+        let remedy = "use the form without `.unified`, or -mtriple=nvptx64-nvidia-cuda";
+        return target.triple.is_opencl.then(|| refusal("names no sampler, and OpenCL needs one", remedy));
+    }
+    if target.triple.is_opencl {
+        None
+    } else if name.has("3d.level") || (name.has("cube") && !name.has("level")) {
+        let remedy = "use the `.unified` form, or -mtriple=nvptx64-nvidia-nvcl";
+        Some(refusal("names a separate sampler, which this fetch cannot have under CUDA", remedy))
+    } else {
+        target.require(Needs::new(30, 43), format_args!("`llvm.nvvm.{}`", name.0)).err()
+    }
+}
+
+/// The dimensions of a geometry, not counting an array's layer.
+fn dimensions(geometry: &str) -> usize {
+    match geometry.trim_start_matches('a') {
+        "1d" => 1,
+        "2d" => 2,
+        _ => 3,
+    }
+}
+
+/// The layer, if there is one, and then the position.
+fn coordinates(geometry: &str, arguments: &mut Arguments) -> String {
+    arguments.padded(usize::from(geometry.starts_with('a')) + dimensions(geometry))
+}
+
+fn fetch(declared: &Declared) -> Result<Form, Diagnostic> {
+    let name = declared.name;
+    let &[_, geometry, .., texel, coordinate] = &declared.choices[..] else { unreachable!("see `TEXTURES`") };
+    let mut arguments = Arguments::default();
+    let handles: Vec<_> = (0..if name.has("unified") { 1 } else { 2 }).map(|_| arguments.handle()).collect();
+    let mut operands = vec![format!("[{}, {}]", handles.join(", "), coordinates(geometry, &mut arguments))];
+    let detail = name.modifier(&[".level", ".grad"]);
+    match detail {
+        ".level" => operands.push(arguments.register()),
+        ".grad" => operands.extend([(); 2].map(|()| arguments.padded(dimensions(geometry)))),
+        _ => {}
+    }
+    Ok(format!("tex{detail}.{geometry}.{texel}.{coordinate} {{$d}}, {}", operands.join(", ")).into())
+}
+
+fn surface(declared: &Declared) -> Result<Form, Diagnostic> {
+    let mut arguments = Arguments::default();
+    let place = format!("[{}, {}]", arguments.handle(), coordinates(declared.choices[0], &mut arguments));
+    let modifiers = declared.fill("{}.{}.{}");
+    Ok(match declared.name.modifier(&[".b", ".p"]) {
+        "" => format!("suld.b.{modifiers} {{$d}}, {place}"),
+        format => format!("sust{format}.{modifiers} {place}, {}", arguments.rest(declared.decl)),
+    }
+    .into())
+}
