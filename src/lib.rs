@@ -10,6 +10,7 @@ mod ir;
 mod llvm;
 mod options;
 mod ptx;
+mod select;
 #[doc(hidden)]
 pub mod sim;
 mod source;

@@ -126,7 +126,9 @@ impl Needs {
             return Diagnostic::error(format!("no target has {what}"));
         };
         let nearest_ptx = if ptx > first_ptx && self.is_met_by(nearest_sm, ptx) { ptx } else { first_ptx };
-        Diagnostic::error(format!("{what} needs {nearest_sm} and PTX {first_ptx}, but the target is {sm} and PTX {ptx}"))
-            .remedy(format!("compile with -mcpu={nearest_sm} -mattr=+ptx{}", nearest_ptx.0))
+        Diagnostic::error(format!(
+            "{what} needs {nearest_sm} and PTX {first_ptx}, but the target is {sm} and PTX {ptx}"
+        ))
+        .remedy(format!("compile with -mcpu={nearest_sm} -mattr=+ptx{}", nearest_ptx.0))
     }
 }

@@ -111,7 +111,8 @@ fn tensor_copy(declared: &Declared) -> Result<Form, Diagnostic> {
         let opcode = format!("cp.async.bulk.tensor.{rank}d.shared::{space}.global.{mode}.mbarrier::complete_tx::bytes");
         (opcode, format!("{shared}, {tensor}, {barrier}"))
     } else {
-        let (reduce, operation) = if name.has("reduce") { (".reduce", declared.fill(".{}")) } else { Default::default() };
+        let (reduce, operation) =
+            if name.has("reduce") { (".reduce", declared.fill(".{}")) } else { Default::default() };
         let opcode = format!("cp{reduce}.async.bulk.tensor.{rank}d.global.shared::cta{operation}.{mode}.bulk_group");
         (opcode, format!("{tensor}, {shared}"))
     };
@@ -121,7 +122,8 @@ fn tensor_copy(declared: &Declared) -> Result<Form, Diagnostic> {
         _ => {}
     }
 
-    let modifiers: &[_] = if is_to_cluster { &[".multicast::cluster", ".L2::cache_hint"] } else { &[".L2::cache_hint"] };
+    let modifiers: &[_] =
+        if is_to_cluster { &[".multicast::cluster", ".L2::cache_hint"] } else { &[".L2::cache_hint"] };
     let optional: Vec<_> = modifiers.iter().map(|modifier| (modifier, arguments.register())).collect();
     for (modifier, operand) in optional {
         let wanted = arguments.index();

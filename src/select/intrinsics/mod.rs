@@ -72,9 +72,8 @@ fn names() -> impl Iterator<Item = (String, &'static Row)> {
 
 /// The intrinsics that `target` has, in order.
 pub fn supported(target: &Target) -> BTreeSet<String> {
-    let has = |(name, row): &(String, &Row)| {
-        target.has(row.needs(Name(name))) && row.objection(Name(name), target).is_none()
-    };
+    let has =
+        |(name, row): &(String, &Row)| target.has(row.needs(Name(name))) && row.objection(Name(name), target).is_none();
     let names = names().filter(has).map(|(name, _)| name).chain(IMPORTED.map(String::from));
     names.map(|name| format!("{PREFIX}{name}")).collect()
 }
@@ -125,7 +124,10 @@ impl Intrinsic {
             match (rule, constant(rule.argument())) {
                 (Rule::Within(argument, range), Some(value)) if !range.contains(&value) => {
                     let (low, high) = (range.start(), range.end());
-                    return Err(bad(*argument, &if low == high { low.to_string() } else { format!("{low} to {high}") }));
+                    return Err(bad(
+                        *argument,
+                        &if low == high { low.to_string() } else { format!("{low} to {high}") },
+                    ));
                 }
                 (Rule::MultipleOf(argument, step), Some(value)) if value % step != 0 => {
                     return Err(bad(*argument, &format!("a multiple of {step}")));

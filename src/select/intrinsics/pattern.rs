@@ -17,10 +17,16 @@ const AXES: &[(&str, &str)] = &[
     ("vote", "all=all.pred,any=any.pred,uni=uni.pred,ballot=ballot.b32"),
     ("arrive", "arrive,arrive.drop=arrive_drop"),
     // An mbarrier operation that names no ordering has these at block scope, which older PTX cannot spell.
-    ("release", "scope.cta=,scope.cluster=.release.cluster,\
-         relaxed.scope.cta=.relaxed.cta,relaxed.scope.cluster=.relaxed.cluster"),
-    ("acquire", "scope.cta=,scope.cluster=.acquire.cluster,\
-         relaxed.scope.cta=.relaxed.cta,relaxed.scope.cluster=.relaxed.cluster"),
+    (
+        "release",
+        "scope.cta=,scope.cluster=.release.cluster,\
+         relaxed.scope.cta=.relaxed.cta,relaxed.scope.cluster=.relaxed.cluster",
+    ),
+    (
+        "acquire",
+        "scope.cta=,scope.cluster=.acquire.cluster,\
+         relaxed.scope.cta=.relaxed.cta,relaxed.scope.cluster=.relaxed.cluster",
+    ),
     ("layout", "row,col"),
     ("space", "p0=,p1=.global,p3=.shared"),
     // A global address is a generic one too, but an offset into shared memory is not.
