@@ -7,6 +7,7 @@ mod compile;
 mod diagnostic;
 mod driver;
 mod ir;
+mod legalize;
 mod llvm;
 mod options;
 mod ptx;

@@ -200,38 +200,56 @@ impl<'f> Builder<'f> {
     }
 
     /// Builds `if condition { body } else { otherwise }`.
-    pub fn when<const N: usize>(
-        &mut self,
-        condition: Value,
-        otherwise: [Value; N],
-        body: impl FnOnce(&mut Self) -> [Value; N],
-    ) -> [Value; N] {
+    pub fn when<S: State>(&mut self, condition: Value, otherwise: S, body: impl FnOnce(&mut Self) -> S) -> S {
+        if let Some(known) = self.as_const(condition) {
+            return if known != 0 { body(self) } else { otherwise };
+        }
         let (then, join) = (self.func.new_block(), self.func.new_block());
-        self.branch(condition, (then, &[]), (join, &otherwise));
+        self.branch(condition, (then, &[]), (join, otherwise.as_ref()));
         self.enter(then);
         let values = body(self);
-        self.jump(join, &values);
-        self.enter(join);
-        otherwise.map(|value| self.func.add_param(join, self.func.bits(value)))
+        self.merge(join, values)
+    }
+
+    /// Builds `if condition { side(true) } else { side(false) }`.
+    pub fn either<S: State>(&mut self, condition: Value, mut side: impl FnMut(&mut Self, bool) -> S) -> S {
+        if let Some(known) = self.as_const(condition) {
+            return side(self, known != 0);
+        }
+        let [then, otherwise, join] = [(); 3].map(|()| self.func.new_block());
+        self.branch(condition, (then, &[]), (otherwise, &[]));
+        self.enter(then);
+        let values = side(self, true);
+        self.jump(join, values.as_ref());
+        self.enter(otherwise);
+        let values = side(self, false);
+        self.merge(join, values)
     }
 
     /// Builds a loop that runs at least once. `body` maps the state to the next and says whether to go on.
     /// Gives the last state.
-    pub fn repeat<const N: usize>(
-        &mut self,
-        initial: [Value; N],
-        body: impl FnOnce(&mut Self, [Value; N]) -> ([Value; N], Value),
-    ) -> [Value; N] {
+    pub fn repeat<S: State>(&mut self, initial: S, body: impl FnOnce(&mut Self, S) -> (S, Value)) -> S {
         let (header, exit) = (self.func.new_block(), self.func.new_block());
-        self.jump(header, &initial);
-        self.enter(header);
-        let state = initial.map(|value| self.func.add_param(header, self.func.bits(value)));
+        let state = self.merge(header, initial);
         let (next, again) = body(self, state);
-        self.branch(again, (header, &next), (exit, &[]));
+        self.branch(again, (header, next.as_ref()), (exit, &[]));
         self.enter(exit);
         next
     }
+
+    /// Jumps to a new block and enters it. Gives the parameters in which `values` arrive.
+    fn merge<S: State>(&mut self, block: Block, mut values: S) -> S {
+        self.jump(block, values.as_ref());
+        self.enter(block);
+        values.as_mut().iter_mut().for_each(|value| *value = self.func.add_param(block, self.func.bits(*value)));
+        values
+    }
 }
+
+/// The values that cross a branch or go round a loop: an array or a vector of them.
+pub trait State: AsRef<[Value]> + AsMut<[Value]> {}
+
+impl<S: AsRef<[Value]> + AsMut<[Value]>> State for S {}
 
 impl Deref for Builder<'_> {
     type Target = Function;

@@ -56,6 +56,7 @@ pub enum Op {
     BitReverse,
     ByteSwap,
     /// `(a, b)`, 32 bits each: nibble `i` of the payload picks byte `i` of the result among their eight, as `prmt`.
+    /// A nibble's top bit fills the byte with the sign of the one picked.
     Permute(u16),
     /// `(a0..an, b0..bn)`, limbs from the lowest, with one result a limb: a chain of additions with carry.
     AddChain,
@@ -108,6 +109,8 @@ pub enum Op {
     Offset,
     ToGeneric(Space),
     FromGeneric(Space),
+    /// Whether a generic address lies in this space, as `isspacep`.
+    PointsInto(Space),
 
     // Memory. The address comes first.
     /// One result a lane.
@@ -388,6 +391,8 @@ flags! {
     CONVERGENT = 12 "convergent";
     /// Stays even if nothing uses it.
     KEEP = 13 "keep";
+    /// Never `.ftz`: its `float`s stand in for another format, whose subnormals the function does not flush.
+    KEEPS_SUBNORMALS = 15 "noftz";
 }
 
 impl Flags {

@@ -109,6 +109,7 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
         (Cas(_), [_, both @ ..]) => both == [bits; 2],
         (Branch, one) => one == [1],
         (BranchTable, one) => one == [32],
+        (PointsInto(_), [_]) => bits == 1,
         (ToGeneric(_) | FromGeneric(_) | Alloca(_) | StackRestore, [_]) | (Copy { .. } | Fill(_), [_, _, _]) => true,
         (Fence(..) | StackSave | Trap | Breakpoint | Jump | Unreachable, []) => true,
         (Call(_) | Intrinsic(_) | Asm(_) | Return, _) => true,
@@ -116,7 +117,8 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
     }
 }
 
-fn is_legal(func: &Function, inst: Value) -> bool {
+/// Whether an instruction keeps the contract of a legal function.
+pub fn is_legal(func: &Function, inst: Value) -> bool {
     use Op::*;
     let (op, bits, args) = (func.op(inst), func.bits(inst), func.args(inst));
     let first = args.first().map_or(0, |&arg| func.bits(arg));

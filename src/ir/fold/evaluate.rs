@@ -5,7 +5,11 @@ use crate::ir::{Function, Op, Value, mask, sign_extend};
 /// The bytes of `a` and `b` that `selector` picks, as `Op::Permute` has it.
 pub fn permute(a: u64, b: u64, selector: u16) -> u64 {
     let bytes = (a | b << 32).to_le_bytes();
-    (0..4).fold(0, |result, index| result | u64::from(bytes[usize::from(selector >> (4 * index) & 7)]) << (8 * index))
+    let pick = |nibble: u16| {
+        let byte = bytes[usize::from(nibble & 7)];
+        if nibble & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
+    };
+    u32::from_le_bytes([0, 4, 8, 12].map(|shift| pick(selector >> shift))).into()
 }
 
 /// The result, if every operand is a constant and it is defined. The caller truncates it.

@@ -73,8 +73,8 @@ pub fn shift(b: &mut Builder, op: Op, x: Value, amount: Value) -> Option<Value> 
 /// Looks through permutations that feed this one, where two sources still suffice.
 pub fn permute(b: &mut Builder, selector: u16, x: Value, y: Value) -> Option<Value> {
     let pick = |[x, y]: [Value; 2], selector: u16, byte: u16| {
-        let index = selector >> (4 * byte) & 7;
-        (if index < 4 { x } else { y }, index & 3)
+        let nibble = selector >> (4 * (byte & 3));
+        (if nibble & 4 == 0 { x } else { y }, nibble & 0b1011 | byte & 0b1000)
     };
     let direct = [0, 1, 2, 3].map(|byte| pick([x, y], selector, byte));
     if direct.iter().zip(0..).all(|(&source, byte)| source == (direct[0].0, byte)) {

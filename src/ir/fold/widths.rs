@@ -100,6 +100,9 @@ pub fn sign_extend_in_register(b: &mut Builder, x: Value, from: u16) -> Option<V
     match b.op(x) {
         Op::ZExt | Op::AnyExt if b.bits(b.arg(x, 0)) == from => Some(b.emit(Op::SExt, bits, &[b.arg(x, 0)])),
         Op::SExtInReg(_) => Some(b.emit(Op::SExtInReg(from), bits, &[b.arg(x, 0)])),
+        Op::Permute(selector) if from == 8 => {
+            Some(b.binary(Op::Permute(((selector & 15) * 0x1111) | 0x8880), b.arg(x, 0), b.arg(x, 1)))
+        }
         Op::And => {
             let (inner, kept) = b.with_const(Op::And, x)?;
             (!kept & mask(from) == 0).then(|| b.emit(Op::SExtInReg(from), bits, &[inner]))
