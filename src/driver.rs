@@ -72,6 +72,7 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Output, Failure>
 fn compile_in(session: &Session, sources: &[Source], options: &Options) -> Result<Compiled, Failure> {
     let first = sources.first().ok_or_else(|| Diagnostic::error("there is no module to compile"))?;
     let (module, triple) = session.read_for_target(first, options)?;
+    session.upgrade_annotations(&module)?;
     session.verify(&module, first.name())?;
     Ok(compile_module(&module, triple, options))
 }

@@ -1,6 +1,7 @@
 //! An LLVM IR to PTX compiler.
 
 mod abi;
+mod annotations;
 #[doc(hidden)]
 pub mod cli;
 mod compile;

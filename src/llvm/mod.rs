@@ -5,10 +5,12 @@
 
 #![allow(unsafe_code)]
 
+mod handles;
 mod read;
 mod runtime;
 mod session;
 pub mod text;
+mod upgrade;
 mod verify;
 
 pub use runtime::with_stack_for;

@@ -1,0 +1,118 @@
+//! New instructions.
+
+use std::ffi::c_char;
+
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
+use llvm_sys::prelude::*;
+use llvm_sys::{LLVMIntPredicate, LLVMTypeKind};
+
+use super::{Type, Value};
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+pub struct Builder {
+    raw: LLVMBuilderRef,
+    context: LLVMContextRef,
+}
+
+impl Builder {
+    fn new(near: Value) -> Self {
+        Self { raw: unsafe { LLVMCreateBuilderInContext(near.context()) }, context: near.context() }
+    }
+
+    /// Inserts before `instruction`, with its source location.
+    pub fn before(instruction: Value) -> Self {
+        let builder = Self::new(instruction);
+        unsafe {
+            LLVMPositionBuilderBefore(builder.raw, instruction.0);
+            LLVMSetCurrentDebugLocation2(builder.raw, LLVMInstructionGetDebugLoc(instruction.0));
+        }
+        builder
+    }
+
+    /// Starts the body of a function that has none.
+    pub fn defining(function: Value) -> Self {
+        let builder = Self::new(function);
+        unsafe {
+            LLVMPositionBuilderAtEnd(builder.raw, LLVMAppendBasicBlockInContext(builder.context, function.0, UNNAMED))
+        };
+        builder
+    }
+
+    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
+        let (signature, count) = (function.value_type().0, arguments.len() as u32);
+        let call =
+            Value(unsafe { LLVMBuildCall2(self.raw, signature, function.0, arguments.as_mut_ptr(), count, UNNAMED) });
+        call.set_callee(function);
+        call
+    }
+
+    /// Returns `value`, or nothing if its type is `void`.
+    pub fn return_value(&self, value: Value) {
+        match value.ty().kind() {
+            LLVMTypeKind::LLVMVoidTypeKind => unsafe { LLVMBuildRetVoid(self.raw) },
+            _ => unsafe { LLVMBuildRet(self.raw, value.0) },
+        };
+    }
+
+    pub fn alloca(&self, ty: Type) -> Value {
+        Value(unsafe { LLVMBuildAlloca(self.raw, ty.0, UNNAMED) })
+    }
+
+    pub fn load(&self, ty: Type, address: Value) -> Value {
+        Value(unsafe { LLVMBuildLoad2(self.raw, ty.0, address.0, UNNAMED) })
+    }
+
+    /// `fpext`, `fptrunc` or nothing.
+    pub fn convert_float(&self, value: Value, to: Type) -> Value {
+        Value(unsafe { LLVMBuildFPCast(self.raw, value.0, to.0, UNNAMED) })
+    }
+
+    pub fn bit_cast(&self, value: Value, to: Type) -> Value {
+        Value(unsafe { LLVMBuildBitCast(self.raw, value.0, to.0, UNNAMED) })
+    }
+
+    /// `selector == case ? then : otherwise`.
+    pub fn select_case(&self, selector: Value, case: u64, then: Value, otherwise: Value) -> Value {
+        let case = selector.ty().constant(case);
+        unsafe {
+            let is_case = LLVMBuildICmp(self.raw, LLVMIntPredicate::LLVMIntEQ, selector.0, case.0, UNNAMED);
+            Value(LLVMBuildSelect(self.raw, is_case, then.0, otherwise.0, UNNAMED))
+        }
+    }
+
+    pub fn field(&self, structure: Value, index: usize) -> Value {
+        Value(unsafe { LLVMBuildExtractValue(self.raw, structure.0, index as u32, UNNAMED) })
+    }
+
+    pub fn structure(&self, ty: Type, fields: impl IntoIterator<Item = Value>) -> Value {
+        (0..).zip(fields).fold(ty.poison(), |whole, (index, field)| {
+            Value(unsafe { LLVMBuildInsertValue(self.raw, whole.0, field.0, index, UNNAMED) })
+        })
+    }
+
+    /// One lane of a vector; a scalar is its own only lane.
+    pub fn lane(&self, value: Value, index: u32) -> Value {
+        let extract = |_| Value(unsafe { LLVMBuildExtractElement(self.raw, value.0, self.index(index), UNNAMED) });
+        value.ty().lanes().map_or(value, extract)
+    }
+
+    /// `value` with one lane replaced; a scalar is its own only lane.
+    pub fn with_lane(&self, value: Value, index: u32, lane: Value) -> Value {
+        let insert =
+            |_| Value(unsafe { LLVMBuildInsertElement(self.raw, value.0, lane.0, self.index(index), UNNAMED) });
+        value.ty().lanes().map_or(lane, insert)
+    }
+
+    fn index(&self, index: u32) -> LLVMValueRef {
+        unsafe { LLVMConstInt(LLVMInt32TypeInContext(self.context), index.into(), 0) }
+    }
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeBuilder(self.raw) }
+    }
+}
