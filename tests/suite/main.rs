@@ -2,6 +2,7 @@
 
 mod device;
 mod host;
+mod intrinsics;
 mod launch;
 mod lit;
 mod tools;
@@ -23,6 +24,6 @@ fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 
 fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
-    let trials = lit::trials(&files).chain(values::trials(&files)).collect();
+    let trials = lit::trials(&files).chain(values::trials(&files)).chain(intrinsics::trials()).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
