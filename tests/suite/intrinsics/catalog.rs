@@ -13,6 +13,8 @@ const TAKE_A_CACHE_LINE: [&str; 2] = ["llvm.nvvm.applypriority", "llvm.nvvm.disc
 
 pub struct Definition {
     pub name: String,
+    /// Whether its result depends on its arguments alone.
+    pub is_pure: bool,
     results: Vec<Type>,
     /// Each with the values that it may have, if it must be a constant.
     params: Vec<(Type, Option<Range<u64>>)>,
@@ -103,7 +105,8 @@ impl Definition {
         };
         let params = list("ParamTypes")?.into_iter().enumerate().map(param).collect::<Option<_>>()?;
         let results = list("RetTypes")?.into_iter().map(Type::read).collect::<Option<_>>()?;
-        Some(Self { name, results, params })
+        let is_pure = properties.iter().any(|property| property["!name"] == "IntrNoMem");
+        Some(Self { name, is_pure, results, params })
     }
 
     pub fn is_overloaded(&self) -> bool {
@@ -154,9 +157,9 @@ impl Definition {
 #[derive(Clone)]
 pub struct Call {
     pub callee: String,
-    result: String,
+    pub result: String,
     /// Each type, with the argument if that is a constant.
-    arguments: Vec<(String, Option<String>)>,
+    pub arguments: Vec<(String, Option<String>)>,
 }
 
 impl Call {

@@ -1,6 +1,7 @@
 //! Holds the NVVM intrinsics against the installed LLVM, which says what there is, and ptxas, which says where.
 
 mod catalog;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -53,6 +54,7 @@ pub fn trials() -> Vec<Trial> {
     let is_fetch = |name: &str| short(name).starts_with("tex.") || short(name).starts_with("tld4.");
     let opencl = move || check_targets(Target::new(OPENCL, "30", 43), is_fetch);
     trials.push(trial("intrinsics/targets of OpenCL's textures".into(), opencl));
+    trials.push(trial("intrinsics/values are llc's".into(), values::agree_with_llc));
     trials
 }
 

@@ -1,0 +1,51 @@
+; Forms whose text depends on the target or on a flag, and operands that go in as immediates.
+; RUN: split-file %s .
+; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx60 wmma.ll -o - | FileCheck wmma.ll --check-prefix=IMPLIED
+; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx63 wmma.ll -o - | FileCheck wmma.ll --check-prefix=ALIGNED
+; RUN: ll2ptx -mcpu=sm_90 cluster.ll -o - | FileCheck cluster.ll -DBITS=64
+; RUN: ll2ptx -mcpu=sm_90 -nvptx-short-ptr cluster.ll -o - | FileCheck cluster.ll -DBITS=32
+; RUN: ll2ptx -mcpu=sm_100a flags.ll -o - | FileCheck flags.ll
+
+;--- wmma.ll
+; IMPLIED: wmma.store.d.sync.row.m16n16k16.shared.f16
+; ALIGNED: wmma.store.d.sync.aligned.row.m16n16k16.shared.f16
+define void @store(ptr addrspace(3) %p, <2 x half> %v) {
+  call void @llvm.nvvm.wmma.m16n16k16.store.d.row.f16(ptr addrspace(3) %p, <2 x half> %v, <2 x half> %v, <2 x half> %v, <2 x half> %v)
+  ret void
+}
+
+;--- cluster.ll
+; CHECK: mapa.shared::cluster.u[[BITS]]
+define ptr addrspace(7) @neighbour(ptr addrspace(3) %p) {
+  %r = call ptr addrspace(7) @llvm.nvvm.mapa.shared.cluster(ptr addrspace(3) %p, i32 1)
+  ret ptr addrspace(7) %r
+}
+
+;--- flags.ll
+; CHECK-LABEL: copies(
+; CHECK: cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [%rd{{[0-9]+}}, {%r{{[0-9]+}}}], [%rd{{[0-9]+}}+64];
+; CHECK: cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint [{{.*}}], [{{.*}}], %rd{{[0-9]+}};
+define void @copies(ptr addrspace(3) %p, ptr %map, i32 %x, i64 %policy) {
+  %q = getelementptr i8, ptr addrspace(3) %p, i32 64
+  call void @llvm.nvvm.cp.async.bulk.tensor.s2g.tile.1d(ptr addrspace(3) %q, ptr %map, i32 %x, i64 %policy, i1 false)
+  call void @llvm.nvvm.cp.async.bulk.tensor.s2g.tile.1d(ptr addrspace(3) %p, ptr %map, i32 %x, i64 %policy, i1 true)
+  ret void
+}
+
+; CHECK-LABEL: product(
+; CHECK: tcgen05.mma.cta_group::2.kind::tf32.collector::a::fill
+define void @product(ptr addrspace(6) %d, i64 %a, i64 %b, i32 %descriptor) {
+  call void @llvm.nvvm.tcgen05.mma.shared(ptr addrspace(6) %d, i64 %a, i64 %b, i32 %descriptor, i1 true, i32 1, i32 2, i32 2)
+  ret void
+}
+
+; CHECK-LABEL: immediates(
+; CHECK: bar.sync 3, 64;
+; CHECK: pmevent.mask 32769;
+; CHECK: shfl.sync.down.b32 %r{{[0-9]+}}, %r{{[0-9]+}}, 1, 31, -1;
+define i32 @immediates(i32 %x) {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 3, i32 64)
+  call void @llvm.nvvm.pm.event.mask(i16 u0x8001)
+  %r = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 -1, i32 %x, i32 1, i32 31)
+  ret i32 %r
+}
