@@ -40,7 +40,10 @@ fn run(file: &DataFile, ir: &str) -> Result<()> {
 
     let (launches, mut expected) = read_launches(file)?;
     if is_marked("NO-HOST") {
-        ensure!(expected.iter().all(|outcome| outcome.concat() != []), "without the host, each LAUNCH needs an EXPECT");
+        ensure!(
+            expected.iter().all(|outcome| !outcome.concat().is_empty()),
+            "without the host, each LAUNCH needs an EXPECT"
+        );
     } else {
         let outcomes = host::run(ir, &launches).context("on the host")?;
         for ((launch, outcome), stated) in launches.iter().zip(&outcomes).zip(&expected) {

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use super::notation::{Arguments, flag};
 use super::row::{Declared, Form, Row, Rule, decoded, row};
-use crate::diagnostic::Diagnostic;
 use crate::target::Needs;
 
 const BULK: Needs = Needs::new(90, 80);
@@ -80,17 +79,17 @@ pub const TENSOR_MAPS: &[Row] = &[
 const SET_FIELD: &str = "tensormap.replace.tile.{}.{}.b1024.b32 [$0], $1";
 
 /// With `.s`, only so many bytes are read, and the rest become zero.
-fn small_copy(declared: &Declared) -> Result<Form, Diagnostic> {
+fn small_copy(declared: &Declared) -> Form {
     let (name, bytes) = (declared.name, declared.choices[0]);
     let (cache, read) = (name.modifier(&[".ca", ".cg"]), name.then("s", ", $2"));
     let ptx = format!("cp.async{cache}.shared.global [$0], [$1], {bytes}{read}");
     let rules = Vec::from_iter(name.has("s").then(|| Rule::Within(2, 0..=bytes.parse().unwrap_or(0))));
-    Ok(Form { ptx, rules })
+    Form { ptx, rules }
 }
 
 /// The arguments are, of those that the copy has: shared memory, mbarrier, tensor map, coordinates, im2col offsets,
 /// multicast mask, cache policy; then flags that say whether mask and policy count, and the size of the CTA group.
-fn tensor_copy(declared: &Declared) -> Result<Form, Diagnostic> {
+fn tensor_copy(declared: &Declared) -> Form {
     let name = declared.name;
     let &[.., mode, rank] = &declared.choices[..] else { unreachable!("every pattern has these groups") };
     let dimensions = rank.parse().unwrap_or(0);
@@ -136,5 +135,5 @@ fn tensor_copy(declared: &Declared) -> Result<Form, Diagnostic> {
         _ = write!(opcode, "<{group}:|.cta_group::1|.cta_group::2>");
         rules.push(Rule::Needing(group, 1..=2, BLACKWELL_MODE));
     }
-    Ok(Form { ptx: format!("{opcode} {operands}"), rules })
+    Form { ptx: format!("{opcode} {operands}"), rules }
 }

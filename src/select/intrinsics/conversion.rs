@@ -1,7 +1,6 @@
 //! Conversions between number formats, and moves.
 
 use super::row::{Declared, Form, Row, decoded, row};
-use crate::diagnostic::Diagnostic;
 use crate::target::Needs;
 
 /// Hopper had the 8-bit formats before Ada did.
@@ -63,7 +62,7 @@ pub const MOVES: &[Row] = &[
 ];
 
 /// Copies an address as it is, whichever spaces the two pointers are in.
-fn move_pointer(declared: &Declared) -> Result<Form, Diagnostic> {
+fn move_pointer(declared: &Declared) -> Form {
     let (to, from) = (declared.result_bits(), declared.argument_bits(0));
-    Ok(if to == from { format!("mov.b{to} $d, %0") } else { format!("cvt.u{to}.u{from} $d, %0") }.into())
+    if to == from { format!("mov.b{to} $d, %0") } else { format!("cvt.u{to}.u{from} $d, %0") }.into()
 }

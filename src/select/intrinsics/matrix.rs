@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use super::notation::Arguments;
 use super::row::{Declared, Form, Name, Row, decoded, row};
-use crate::diagnostic::Diagnostic;
 use crate::target::Needs;
 
 const AMPERE: Needs = Needs::new(80, 70);
@@ -90,11 +89,12 @@ pub const MMA: &[Row] = &[
         .on(Needs::chips(&[120, 121], 87)),
 ];
 
+/// The groups of a load or store are shape, count, transposition, element and space.
 #[rustfmt::skip]
 pub const FEEDING: &[Row] = &[
     row("ldmatrix.sync.aligned.{m8n8}.{x1,x2,x4}[.trans].{b16}.{p0=,p3=.shared}", LDMATRIX).since(75, 65),
-    row("ldmatrix.sync.aligned.{m16n16}.{x1,x2}{.trans}.{b8,b8x16.b4x16_p64,b8x16.b6x16_p32}.{p0=,p3=.shared}", LDMATRIX)
-        .on(Needs::BLACKWELL_FAMILIES),
+    row("ldmatrix.sync.aligned.{m16n16}.{x1,x2}{.trans}.{b8,b8x16.b4x16_p64,b8x16.b6x16_p32}.{p0=,p3=.shared}",
+        LDMATRIX).on(Needs::BLACKWELL_FAMILIES),
     row("ldmatrix.sync.aligned.{m8n16}.{x1,x2,x4}{}.{b8x16.b4x16_p64,b8x16.b6x16_p32}.{p0=,p3=.shared}", LDMATRIX)
         .on(Needs::BLACKWELL_FAMILIES),
     decoded("stmatrix.sync.aligned.{m8n8}.{x1,x2,x4}[.trans].{b16}.{p0=,p3=.shared}", stmatrix).since(90, 78),
@@ -105,10 +105,10 @@ pub const FEEDING: &[Row] = &[
 
 const LDMATRIX: &str = "ldmatrix.sync.aligned.{0}.{1}{2}{4}.{3} {$d}, [$0]";
 
-fn stmatrix(declared: &Declared) -> Result<Form, Diagnostic> {
+fn stmatrix(declared: &Declared) -> Form {
     let mut arguments = Arguments::default();
     let opcode = declared.fill("stmatrix.sync.aligned.{0}.{1}{2}{4}.{3}");
-    Ok(format!("{opcode} {}, {}", arguments.address(), arguments.rest(declared.decl)).into())
+    format!("{opcode} {}, {}", arguments.address(), arguments.rest(declared.decl)).into()
 }
 
 /// The bits that an element takes in a register; `None` for a word that is no element type.
@@ -180,7 +180,7 @@ impl<'a> Product<'a> {
     }
 }
 
-fn decode_wmma(declared: &Declared) -> Result<Form, Diagnostic> {
+fn decode_wmma(declared: &Declared) -> Form {
     let name = declared.name;
     let product = Product::read(name);
     let Product { shape, layouts, types: [d, a, b, c], .. } = &product;
@@ -193,7 +193,7 @@ fn decode_wmma(declared: &Declared) -> Result<Form, Diagnostic> {
         let types = if *a == "f16" { format!("{d}.{c}") } else { format!("{d}.{a}.{b}.{c}") };
         let (rounding, saturation) = (name.modifier(&[".rn", ".rz", ".rm", ".rp"]), name.modifier(&[".satfinite"]));
         let (operation, operands) = (product.bit_operation(), product.operands(&mut arguments));
-        return Ok(format!("wmma.mma{operation}.{fixed}{rounding}.{types}{saturation} {operands}").into());
+        return format!("wmma.mma{operation}.{fixed}{rounding}.{types}{saturation} {operands}").into();
     }
     let (access, space) = (name.modifier(&[".load.a", ".load.b", ".load.c", ".store.d"]), declared.last_choice());
     let address = arguments.address();
@@ -206,10 +206,10 @@ fn decode_wmma(declared: &Declared) -> Result<Form, Diagnostic> {
     if name.has("stride") {
         _ = write!(ptx, ", {}", arguments.register());
     }
-    Ok(ptx.into())
+    ptx.into()
 }
 
-fn decode_mma(declared: &Declared) -> Result<Form, Diagnostic> {
+fn decode_mma(declared: &Declared) -> Form {
     let name = declared.name;
     let product = Product::read(name);
     let sparsity = [name.modifier(&[".sp"]), name.then("ordered", "::ordered_metadata")].concat();
@@ -233,5 +233,5 @@ fn decode_mma(declared: &Declared) -> Result<Form, Diagnostic> {
         // For A and for B: scale factors, and the byte and thread to take them from.
         operands.extend([arguments.register(), arguments.vector(2), arguments.register(), arguments.vector(2)]);
     }
-    Ok(format!("{opcode} {}", operands.join(", ")).into())
+    format!("{opcode} {}", operands.join(", ")).into()
 }

@@ -1,7 +1,6 @@
 //! Scoped atomics, uniform loads, cache control, and questions about addresses.
 
 use super::row::{Declared, Form, Row, Rule, decoded, row};
-use crate::diagnostic::Diagnostic;
 use crate::ir::Kind;
 use crate::target::Needs;
 
@@ -24,7 +23,9 @@ pub const ATOMICS: &[Row] = &[
 
 #[rustfmt::skip]
 pub const CACHES: &[Row] = &[
-    decoded("ldu.global.{i,f,p}*",                      uniform_load),
+    decoded("ldu.global.i.{i8,i16,i32,i64,v2i8,v4i8,v2i16,v4i16,v2i32,v4i32,v2i64}.{space}",        uniform_load),
+    decoded("ldu.global.f.{f16,bf16,f32,f64,v2f16,v4f16,v2bf16,v4bf16,v2f32,v4f32,v2f64}.{space}",  uniform_load),
+    decoded("ldu.global.p.{p0,p1,p3,p4,p5}.{space}",                                                uniform_load),
     row("prefetch[.global,.local].{L1,L2}",             "prefetch{}.{} [$0]"),
     row("prefetchu.L1",                                 "prefetchu.L1 [$0]"),
     row("prefetch.global.L2.evict.{last,normal}",       "prefetch.global.L2::evict_{} [$0]").since(80, 74),
@@ -52,30 +53,25 @@ pub const CLUSTERS: &[Row] = &[
 ];
 
 /// These instructions are typed by the width of the address.
-fn cluster_address(declared: &Declared) -> Result<Form, Diagnostic> {
+fn cluster_address(declared: &Declared) -> Form {
     let rank = declared.name.then("mapa", ", $1");
-    Ok(format!("{}.u{} $d, %0{rank}", declared.fill("{}{}"), declared.argument_bits(0)).into())
+    format!("{}.u{} $d, %0{rank}", declared.fill("{}{}"), declared.argument_bits(0)).into()
 }
 
-/// Loads any type that one instruction can: a scalar, or a vector of up to 16 bytes.
-fn uniform_load(declared: &Declared) -> Result<Form, Diagnostic> {
-    let (result, register) = (&declared.decl.results[0], u32::from(declared.result_bits()));
-    let lane = u32::from(match result.kind {
+/// The second argument is the alignment, which a vector must have in full.
+fn uniform_load(declared: &Declared) -> Form {
+    let result = &declared.decl.results[0];
+    let lane_bits = match result.kind {
         Kind::Int(bits) => bits,
         Kind::Float(format) => format.bits(),
-        Kind::Pointer(space) => declared.target.pointer_bits(space),
-    });
-    let (registers, bits) = (result.registers.len() as u32, lane * result.lanes);
-    if !(bits.is_power_of_two() && bits <= 128 && (8..=64).contains(&lane) && matches!(registers, 1 | 2 | 4)) {
-        let message = format!("`{}` loads a type that PTX's `ldu` does not", declared.decl.name);
-        return Err(Diagnostic::error(message).remedy("use a `load` with !invariant.load"));
-    }
-    let width = register.min(bits / registers);
-    Ok(match registers {
-        1 => format!("ldu.global.b{width} $d, [$0]").into(),
-        _ => {
-            let aligned = Rule::MultipleOf(1, u64::from(bits / 8));
-            Form { ptx: format!("ldu.global.v{registers}.b{width} {{$d}}, [$0]"), rules: vec![aligned] }
+        Kind::Pointer(_) => declared.result_bits(),
+    };
+    let bits = u64::from(lane_bits) * u64::from(result.lanes);
+    match result.registers.len() as u64 {
+        1 => format!("ldu.global.b{bits} $d, [$0]").into(),
+        count => {
+            let ptx = format!("ldu.global.v{count}.b{} {{$d}}, [$0]", bits / count);
+            Form { ptx, rules: vec![Rule::MultipleOf(1, bits / 8)] }
         }
-    })
+    }
 }

@@ -149,22 +149,21 @@ impl Intrinsic {
     }
 }
 
-/// Refuses a name that no row has, and shows how the nearest ones go on from where it parts from them.
+/// Refuses a name that no row has, and shows the words that could stand where it goes astray.
 fn unknown(whole_name: &str, name: Name) -> Diagnostic {
-    let mut stem = name.0;
-    let ends = loop {
-        let after_stem = |(known, _): (String, _)| Some(known.strip_prefix(stem)?.strip_prefix('.')?.to_owned());
-        let ends: BTreeSet<_> = names().filter_map(after_stem).collect();
-        match stem.rsplit_once('.') {
-            Some((shorter, _)) if ends.is_empty() => stem = shorter,
-            _ => break Vec::from_iter(ends),
-        }
+    let known: Vec<_> = names().map(|(known, _)| known).collect();
+    let words_after = |stem: &str| -> BTreeSet<_> {
+        known.iter().filter_map(|known| known.strip_prefix(stem)?.split('.').next()).collect()
     };
+    // Each stem ends in a dot. None is longer than a known name, however long this one is.
+    let stems = name.0.match_indices('.').map(|(dot, _)| &name.0[..=dot]);
+    let nearest = stems.map(|stem| (stem, words_after(stem))).take_while(|(_, words)| !words.is_empty()).last();
+
     let error = Diagnostic::error(format!("there is no intrinsic `{whole_name}` for NVPTX"));
-    if !(1..=12).contains(&ends.len()) {
+    let Some((stem, words)) = nearest.filter(|(_, words)| words.len() <= 16) else {
         return error.remedy("--list-intrinsics prints the intrinsics that the target has");
-    }
-    let is_space = |word: &str| word.strip_prefix('p').is_some_and(|number| number.parse::<u32>().is_ok());
-    let legend = if ends.iter().any(|end| is_space(end)) { ", where pN is a pointer into address space N" } else { "" };
-    error.remedy(format!("`{PREFIX}{stem}` goes on with one of {}{legend}", ends.join(", ")))
+    };
+    let is_space = |word: &&str| word.strip_prefix('p').is_some_and(|number| number.parse::<u32>().is_ok());
+    let legend = if words.iter().any(is_space) { ", where pN is a pointer into address space N" } else { "" };
+    error.remedy(format!("after `{PREFIX}{stem}` comes {}{legend}", Vec::from_iter(words).join(" or ")))
 }

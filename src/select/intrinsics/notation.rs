@@ -8,6 +8,7 @@
 //! | `[$1]` | argument 1 as an address |
 //! | `@1` | argument 1 as a texture, surface or sampler |
 //! | `<1:a|b>` | `a` if the flag in argument 1 is 0, `b` if it is 1 |
+//! | `<1>` | the constant in argument 1, unsigned |
 
 use std::ops::Range;
 
@@ -40,15 +41,19 @@ pub fn complete(mut ptx: String, decl: &IntrinsicDecl) -> String {
     }
 }
 
-/// Replaces each `<1:a|b>` by the text that `flag` picks, or gives the argument whose value picks none.
+/// Replaces each `<...>` by the text that `flag` picks, or gives the argument whose value picks none.
 pub fn choose(ptx: &str, flag: impl Fn(usize) -> Option<u64>) -> Result<String, usize> {
     let mut chosen = String::with_capacity(ptx.len());
     let mut rest = ptx;
     while let Some((before, choice)) = rest.split_once('<') {
         let (argument, choice) = leading_number(choice).expect("a choice starts with its argument");
-        let (options, after) = choice[1..].split_once('>').expect("a choice is closed");
-        let option = flag(argument).and_then(|value| options.split('|').nth(value.try_into().ok()?));
-        chosen.extend([before, option.ok_or(argument)?]);
+        let (options, after) = choice.split_once('>').expect("a choice is closed");
+        let value = flag(argument).ok_or(argument)?;
+        chosen += before;
+        match options.strip_prefix(':') {
+            Some(options) => chosen += options.split('|').nth(value as usize).ok_or(argument)?,
+            None => chosen += &value.to_string(),
+        }
         rest = after;
     }
     Ok(chosen + rest)

@@ -27,7 +27,7 @@ pub enum Lowering {
     Missing(&'static str),
 }
 
-type Decoder = fn(&Declared) -> Result<Form, Diagnostic>;
+type Decoder = fn(&Declared) -> Form;
 type Veto = fn(Name, &Target) -> Option<Diagnostic>;
 
 /// A rule for the argument at an index, in calls where that is a constant.
@@ -180,7 +180,7 @@ impl Row {
     pub fn form(&self, declared: &Declared) -> Result<Form, Diagnostic> {
         let mut form = match self.lowering {
             Lowering::Ptx(ptx) => declared.fill(ptx).into(),
-            Lowering::Decoder(decoder) => decoder(declared)?,
+            Lowering::Decoder(decoder) => decoder(declared),
             Lowering::Missing(remedy) => {
                 let message = format!("PTX has no instruction for `{}`", declared.decl.name);
                 return Err(Diagnostic::error(message).remedy(remedy));

@@ -2,7 +2,6 @@
 
 use super::notation::Arguments;
 use super::row::{Declared, Form, Row, Rule, decoded, row};
-use crate::diagnostic::Diagnostic;
 use crate::target::Needs;
 
 /// What later chips of these families need not keep.
@@ -64,7 +63,7 @@ pub const PRODUCTS: &[Row] = &[
         .but(&[BLOCK_16, BLOCK_32, ("sp", THESE_CHIPS_ONLY)]),
 ];
 
-fn decode_mma(declared: &Declared) -> Result<Form, Diagnostic> {
+fn decode_mma(declared: &Declared) -> Form {
     let name = declared.name;
     let masks_lanes = name.has("disable_output_lane");
 
@@ -103,5 +102,5 @@ fn decode_mma(declared: &Declared) -> Result<Form, Diagnostic> {
     let shift = name.modifier(&[".ashift"]);
     let last = if masks_lanes { [shift, &collector] } else { [&collector, shift] }.concat();
     let variant = name.modifier(&[".ws.sp", ".ws", ".sp"]);
-    Ok(Form { ptx: format!("tcgen05.mma{variant}.cta_group::{group}.kind::{kind}{last} {operands}"), rules })
+    Form { ptx: format!("tcgen05.mma{variant}.cta_group::{group}.kind::{kind}{last} {operands}"), rules }
 }

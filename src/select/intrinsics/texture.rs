@@ -74,7 +74,7 @@ fn coordinates(geometry: &str, arguments: &mut Arguments) -> String {
     arguments.padded(usize::from(geometry.starts_with('a')) + dimensions(geometry))
 }
 
-fn fetch(declared: &Declared) -> Result<Form, Diagnostic> {
+fn fetch(declared: &Declared) -> Form {
     let name = declared.name;
     let &[_, geometry, .., texel, coordinate] = &declared.choices[..] else { unreachable!("see `TEXTURES`") };
     let mut arguments = Arguments::default();
@@ -86,16 +86,16 @@ fn fetch(declared: &Declared) -> Result<Form, Diagnostic> {
         ".grad" => operands.extend([(); 2].map(|()| arguments.padded(dimensions(geometry)))),
         _ => {}
     }
-    Ok(format!("tex{detail}.{geometry}.{texel}.{coordinate} {{$d}}, {}", operands.join(", ")).into())
+    format!("tex{detail}.{geometry}.{texel}.{coordinate} {{$d}}, {}", operands.join(", ")).into()
 }
 
-fn surface(declared: &Declared) -> Result<Form, Diagnostic> {
+fn surface(declared: &Declared) -> Form {
     let mut arguments = Arguments::default();
     let place = format!("[{}, {}]", arguments.handle(), coordinates(declared.choices[0], &mut arguments));
     let modifiers = declared.fill("{}.{}.{}");
-    Ok(match declared.name.modifier(&[".b", ".p"]) {
+    match declared.name.modifier(&[".b", ".p"]) {
         "" => format!("suld.b.{modifiers} {{$d}}, {place}"),
         format => format!("sust{format}.{modifiers} {place}, {}", arguments.rest(declared.decl)),
     }
-    .into())
+    .into()
 }

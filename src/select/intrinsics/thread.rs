@@ -27,7 +27,7 @@ pub const SPECIAL_REGISTERS: &[Row] = &[
 pub const CONTROL: &[Row] = &[
     row("exit",                                                         "exit"),
     row("nanosleep",                                                    "nanosleep.u32").since(70, 62),
-    row("pm.event.mask",                                                "pmevent.mask"),
+    row("pm.event.mask",                                                "pmevent.mask <0>"),
     row("griddepcontrol.{wait,launch.dependents=launch_dependents}",    "griddepcontrol.{}").since(90, 78),
     row("setmaxnreg.{inc,dec}.sync.aligned.u32",                        "setmaxnreg.{}.sync.aligned.u32")
         .on(Needs::families(&[90, 100, 101, 120], 80))

@@ -91,7 +91,8 @@ impl Definition {
         };
         let properties = list("IntrProperties")?;
         let property = |class: &str, index: usize| {
-            let is_of_class = |property: &Value| property["!superclasses"].as_array().is_some_and(|all| all.contains(&class.into()));
+            let is_of_class =
+                |property: &Value| property["!superclasses"].as_array().is_some_and(|all| all.contains(&class.into()));
             properties.iter().find(|property| is_of_class(property) && property["ArgNo"] == index + 1)
         };
         let param = |(index, record): (usize, &Value)| {

@@ -26,14 +26,8 @@ const PTX_VERSIONS: [u16; 31] = [
 const SPECIFIC_SMS: [&str; 10] = ["90a", "100f", "100a", "103f", "103a", "110f", "110a", "120f", "120a", "121a"];
 
 /// Types for the intrinsics that take any, and so are listed without.
-const SAMPLE_TYPES: [(&str, &[&str]); 6] = [
-    ("ldu.global.i", &["i8.p1", "i16.p1", "i32.p0", "i64.p1", "v2i8.p1", "v4i8.p1", "v4i16.p1", "v4i32.p1"]),
-    ("ldu.global.f", &["f16.p1", "f32.p1", "f64.p0", "v2f16.p1", "v2f32.p1", "v2f64.p1"]),
-    ("ldu.global.p", &["p0.p1", "p6.p1"]),
-    ("move.ptr", &["p0.p0", "p6.p1"]),
-    ("compiler.warn", &["p0"]),
-    ("compiler.error", &["p0"]),
-];
+const SAMPLE_TYPES: [(&str, &[&str]); 3] =
+    [("move.ptr", &["p0.p0", "p6.p1"]), ("compiler.warn", &["p0"]), ("compiler.error", &["p0"])];
 /// These take a particular string or variable, and have tests of their own.
 const NEED_A_SYMBOL: [&str; 4] = ["reflect", "texsurf.handle", "texsurf.handle.internal", "internal.addrspace.wrap"];
 /// ptxas lets some of these through on targets that the PTX manual does not give them. We follow the manual.
@@ -139,7 +133,8 @@ impl Target {
         let Err(errors) = assemble(&ptx.lines().map(relabel).collect::<String>(), &[&virtual_arch]) else {
             return Ok(BTreeSet::new());
         };
-        let starts: Vec<_> = (1..).zip(ptx.lines()).filter(|(_, line)| line.contains(".func")).map(|(at, _)| at).collect();
+        let starts: Vec<_> =
+            (1..).zip(ptx.lines()).filter(|(_, line)| line.contains(".func")).map(|(at, _)| at).collect();
         let call_at = |message: &str| {
             let line: usize = message.split_once(", line ")?.1.split_once("; error")?.0.parse().ok()?;
             starts.partition_point(|&start| start <= line).checked_sub(1)
@@ -207,7 +202,9 @@ fn check_lowest_target(lowest: &Target, calls: &[Call], is_oldest: bool) -> Resu
     let ptx = lowest.compile(calls)?;
     assemble(&ptx, &[])?;
     let list = lowest.list()?;
-    let is_listed = |call: &Call| list.contains(&call.callee) || definition_of(&call.callee).is_ok_and(|it| list.contains(&it.name));
+    let is_listed = |call: &Call| {
+        list.contains(&call.callee) || definition_of(&call.callee).is_ok_and(|it| list.contains(&it.name))
+    };
     report("--list-intrinsics lacks", calls.iter().filter(|call| !is_listed(call)))?;
 
     let below = if is_oldest { Vec::new() } else { lowest.just_below() };
