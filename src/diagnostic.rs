@@ -48,6 +48,13 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// A fault of ours, from what `catch_unwind` caught.
+    pub(crate) fn from_panic(panic: Box<dyn std::any::Any + Send>) -> Self {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Self::error(format!("internal error: {}", cause.unwrap_or("a panic")))
+            .remedy("please report this, with the input")
+    }
+
     pub(crate) fn at(self, position: Position) -> Self {
         Self { position: Some(position), ..self }
     }
@@ -95,3 +102,9 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
+    }
+}

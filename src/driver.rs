@@ -1,12 +1,16 @@
 //! The steps from sources to PTX, in order.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use crate::compile::{Compiled, Kernel, compile_module};
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{self, Session};
 use crate::options::Options;
 use crate::source::Source;
+use crate::target::{Target, Triple};
 
 /// The result of a compilation that succeeded.
 #[derive(Clone, Debug)]
@@ -55,12 +59,19 @@ impl std::error::Error for Failure {}
 ///
 /// Calls are independent of each other, and may be made from several threads at once.
 pub fn compile(sources: &[Source], options: &Options) -> Result<Output, Failure> {
+    compile_then(sources, options, drop)
+}
+
+/// As [`compile`], leaving it to `finish` whether LLVM's memory is freed: a process that is about to end saves that time.
+pub(crate) fn compile_then(sources: &[Source], options: &Options, finish: fn(Session)) -> Result<Output, Failure> {
     llvm::with_stack_for(sources, || {
         let session = Session::new();
-        let compiled = compile_in(&session, sources, options);
+        let compiled = catch_unwind(AssertUnwindSafe(|| compile_in(&session, sources, options)));
+        let compiled = compiled.unwrap_or_else(|panic| Err(Diagnostic::from_panic(panic).into()));
         let mut diagnostics = session.take_warnings();
+        finish(session);
         let Compiled { ptx, kernels, diagnostics: found, report } =
-            compiled.unwrap_or_else(|failure| Compiled { diagnostics: failure.diagnostics, ..Compiled::default() });
+            compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         diagnostics.extend(found);
         match ptx {
             Some(ptx) => Ok(Output { ptx, kernels, warnings: diagnostics, report }),
@@ -69,10 +80,51 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Output, Failure>
     })
 }
 
-fn compile_in(session: &Session, sources: &[Source], options: &Options) -> Result<Compiled, Failure> {
-    let first = sources.first().ok_or_else(|| Diagnostic::error("there is no module to compile"))?;
-    let (module, triple) = session.read_for_target(first, options)?;
-    session.upgrade_annotations(&module)?;
-    session.verify(&module, first.name())?;
-    Ok(compile_module(&module, triple, options))
+fn compile_in(session: &Session, sources: &[Source], options: &Options) -> Result<Compiled, Vec<Diagnostic>> {
+    let mut clock = Clock::new(options.time_passes);
+    let mut modules = Vec::new();
+    for source in sources {
+        let module = session.read_for_target(source, options)?;
+        session.upgrade_annotations(&module, source)?;
+        clock.lap("read");
+        if options.verify_input {
+            session.verify(&module, source)?;
+            clock.lap("verify");
+        }
+        modules.push((module, source));
+    }
+    if modules.is_empty() {
+        return Err(Diagnostic::error("there is no module to compile").into());
+    }
+    // The session frees it.
+    let module = ManuallyDrop::new(modules.remove(0).0);
+    session.link_all(&module, modules)?;
+
+    let triple = Triple::new(options, &module.get_triple().as_str().to_string_lossy())?;
+    let cpu = options.cpu.clone().or_else(|| llvm::first_function_attribute(&module, "target-cpu"));
+    session.rewrite(&module, Target::new(triple, cpu.as_deref(), &options.features)?, options)?;
+    clock.lap("link and rewrite");
+
+    let mut compiled = compile_module(&module, triple, options);
+    compiled.report.insert_str(0, &clock.report);
+    Ok(compiled)
+}
+
+/// Times the steps before the back end, for `--time-passes`.
+struct Clock {
+    last: Option<Instant>,
+    report: String,
+}
+
+impl Clock {
+    fn new(is_running: bool) -> Self {
+        Self { last: is_running.then(Instant::now), report: String::new() }
+    }
+
+    fn lap(&mut self, step: &str) {
+        if let Some(last) = &mut self.last {
+            self.report += &format!("{:10.3} ms  {step}\n", last.elapsed().as_secs_f64() * 1e3);
+            *last = Instant::now();
+        }
+    }
 }

@@ -10,6 +10,7 @@ mod driver;
 mod ir;
 mod legalize;
 mod llvm;
+mod migrate;
 mod options;
 mod ptx;
 mod select;
@@ -17,6 +18,7 @@ mod select;
 pub mod sim;
 mod source;
 mod target;
+mod toolkit;
 
 pub use compile::{Kernel, Parameter};
 pub use diagnostic::{Diagnostic, Position, Severity};

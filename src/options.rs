@@ -88,6 +88,10 @@ pub struct Options {
     pub no_trap_after_noreturn: bool,
     /// `-bool-vector-abi`.
     pub bool_vector_abi: BoolVectorAbi,
+    /// `--optimize`: run LLVM's mid-level pipeline at `opt_level` first.
+    pub optimize: bool,
+    /// `--libdevice`: define the `__nv_*` functions that the module calls.
+    pub link_libdevice: bool,
     /// `--libdevice=PATH`; by default it is searched for when needed.
     pub libdevice: Option<PathBuf>,
     /// `--nvvm-reflect-add`: answers for `__nvvm_reflect`.
@@ -98,6 +102,8 @@ pub struct Options {
     pub verbose_asm: bool,
     /// `-j`: the most threads to use; 0 for one per core.
     pub threads: usize,
+    /// `-disable-verify` turns this off. Invalid IR may then crash the process.
+    pub verify_input: bool,
     /// `-verify-machineinstrs`: check our own IR after every pass.
     pub verify_passes: bool,
     /// `--print-after`: names of passes, or `all`.
@@ -125,11 +131,14 @@ impl Default for Options {
             trap_unreachable: false,
             no_trap_after_noreturn: false,
             bool_vector_abi: BoolVectorAbi::default(),
+            optimize: false,
+            link_libdevice: false,
             libdevice: None,
             reflect: Vec::new(),
             debug_info: DebugInfo::default(),
             verbose_asm: false,
             threads: 0,
+            verify_input: true,
             verify_passes: false,
             print_after: Vec::new(),
             time_passes: false,

@@ -1,5 +1,7 @@
 //! One input: LLVM IR as text or bitcode.
 
+use crate::diagnostic::{Diagnostic, Position};
+
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
@@ -26,11 +28,25 @@ impl Source {
 
     /// The content less any byte order mark. A NUL follows it in memory.
     pub(crate) fn bytes(&self) -> &[u8] {
-        let content = &self.terminated[..self.terminated.len() - 1];
-        content.strip_prefix(BYTE_ORDER_MARK).unwrap_or(content)
+        &self.terminated[self.byte_order_mark().len()..self.terminated.len() - 1]
+    }
+
+    /// Empty if the content has none.
+    pub(crate) fn byte_order_mark(&self) -> &'static [u8] {
+        if self.terminated.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] }
     }
 
     pub(crate) fn is_bitcode(&self) -> bool {
         BITCODE_MAGICS.iter().any(|magic| self.bytes().starts_with(magic))
+    }
+
+    pub(crate) fn position(&self, line: usize, column: usize) -> Position {
+        let narrow = |number| u32::try_from(number).unwrap_or(0);
+        Position { file: self.name.clone(), line: narrow(line), column: narrow(column) }
+    }
+
+    /// Names this source in a diagnostic that has no better position.
+    pub(crate) fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if diagnostic.position.is_some() { diagnostic } else { diagnostic.at(self.position(0, 0)) }
     }
 }

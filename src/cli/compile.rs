@@ -1,12 +1,14 @@
 //! The main job: IR files in, a PTX file out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::flags::CompileFlags;
-use super::{files, tell};
+use super::ptxas::Ptxas;
+use super::{Program, files, tell, tell_all};
+use crate::driver::compile_then;
 use crate::options::Options;
 use crate::select::intrinsics;
 use crate::target::{Target, Triple};
@@ -19,25 +21,62 @@ pub struct Arguments {
     /// Where to write; `-` is standard output [default: the first input's name with .ptx]
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// What to write; a cubin comes from ptxas
+    #[arg(long, visible_alias = "filetype", value_name = "KIND", default_value = "ptx")]
+    emit: Emit,
+    /// Check the PTX with ptxas before writing it
+    #[arg(long)]
+    verify: bool,
     /// Print the llvm.nvvm.* intrinsics that the target has, and compile nothing
     #[arg(long, conflicts_with = "inputs")]
     list_intrinsics: bool,
     #[command(flatten)]
     flags: CompileFlags,
+    #[command(flatten)]
+    ptxas: Ptxas,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    if arguments.list_intrinsics {
-        let list = intrinsic_list(&arguments.flags.options())?;
-        return files::write(&arguments.output.unwrap_or("-".into()), list.as_bytes());
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    #[value(alias = "asm")]
+    Ptx,
+    Cubin,
+    Null,
+}
+
+pub fn run(arguments: Arguments, program: Program) -> Result<()> {
+    let Arguments { inputs, output, emit, verify, list_intrinsics, flags, ptxas } = arguments;
+    let mut options = flags.options(program);
+    if list_intrinsics {
+        return files::write(&output.unwrap_or("-".into()), intrinsic_list(&options)?.as_bytes());
     }
-    let sources = arguments.inputs.iter().map(|path| files::read_source(path)).collect::<Result<Vec<_>>>()?;
-    let compiled = crate::compile(&sources, &arguments.flags.options()).inspect_err(|failure| tell(&failure.report))?;
+    options.libdevice = options.libdevice.or_else(|| ptxas.libdevice());
+
+    let sources = inputs.iter().map(|path| files::read_source(path)).collect::<Result<Vec<_>>>()?;
+    let compiled = compile_then(&sources, &options, std::mem::forget).inspect_err(|failure| tell(&failure.report))?;
     tell(&compiled.report);
-    compiled.warnings.iter().for_each(|warning| tell(format_args!("{warning}\n")));
-    let first = &arguments.inputs[0];
-    let default = if files::is_standard_stream(first) { first.clone() } else { first.with_extension("ptx") };
-    files::write(&arguments.output.unwrap_or(default), compiled.ptx.as_bytes())
+    tell_all(&compiled.warnings);
+
+    if emit != Emit::Cubin && (verify || ptxas.resource_usage) {
+        ptxas.verify(&compiled.ptx)?;
+    }
+    let (content, extension) = match emit {
+        Emit::Ptx => (compiled.ptx.into_bytes(), if program == Program::Llc { "s" } else { "ptx" }),
+        Emit::Cubin => (ptxas.assemble(&compiled.ptx)?, "cubin"),
+        Emit::Null => return Ok(()),
+    };
+    files::write(&output.unwrap_or_else(|| output_beside(&inputs[0], extension)), &content)
+}
+
+/// Only `.ll` and `.bc` are replaced, as in llc, so the output never takes the input's own name.
+fn output_beside(input: &Path, extension: &str) -> PathBuf {
+    if files::is_standard_stream(input) {
+        input.to_owned()
+    } else if input.extension().is_some_and(|old| old == "ll" || old == "bc") {
+        input.with_extension(extension)
+    } else {
+        [input.as_os_str(), extension.as_ref()].join(".".as_ref()).into()
+    }
 }
 
 fn intrinsic_list(options: &Options) -> Result<String> {

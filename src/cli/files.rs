@@ -14,9 +14,13 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// What diagnostics call an input.
+pub fn name_of(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
 pub fn read_source(path: &Path) -> Result<Source> {
-    let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
-    Ok(Source::new(name, read(path)?))
+    Ok(Source::new(name_of(path), read(path)?))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -72,9 +76,9 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn replace(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
-    // tempfile's errors name the temporary file, which means nothing to the user.
     let mut builder = tempfile::Builder::new();
     let created = builder.prefix(".ll2ptx-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path));
+    // tempfile's own error names the temporary file, which means nothing to the user.
     let mut file = created.map_err(|error| io::Error::from(error.kind()))?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;

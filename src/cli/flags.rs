@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, value_parser};
 
+use super::Program;
 use crate::options::{BoolVectorAbi, Contraction, DebugInfo, Division, Options};
+use crate::target::Sm;
 
 const TARGET: &str = "Target";
 const FLOATING_POINT: &str = "Floating point";
@@ -19,7 +21,7 @@ const DENORMAL_MODES: &[(&str, bool)] =
 #[derive(Args)]
 pub struct CompileFlags {
     /// The GPU, sm_20 to sm_121 with the a and f forms [default: the module's "target-cpu", else sm_30]
-    #[arg(long, value_name = "SM", help_heading = TARGET)]
+    #[arg(long, value_name = "SM", value_parser = known_sm, help_heading = TARGET)]
     mcpu: Option<String>,
     /// The PTX version, such as +ptx80; of a list, the highest [default: the first that has the GPU]
     #[arg(long, value_name = "+ptxNN", value_delimiter = ',', allow_hyphen_values = true, help_heading = TARGET)]
@@ -73,6 +75,9 @@ pub struct CompileFlags {
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, help_heading = CODE)]
     #[arg(value_parser = value_parser!(u8).range(0..=3))]
     opt_level: u8,
+    /// Run LLVM's mid-level pipeline at the -O level first, for unoptimised input
+    #[arg(long, help_heading = CODE)]
+    optimize: bool,
     /// Link the __nv_* functions that are used, from PATH or from the CUDA installation
     #[arg(long, value_name = "PATH", num_args = 0..=1, require_equals = true, help_heading = CODE)]
     libdevice: Option<Option<PathBuf>>,
@@ -103,6 +108,9 @@ pub struct CompileFlags {
     #[arg(short = 'j', value_name = "N", help_heading = CODE)]
     threads: Option<usize>,
 
+    /// Trust that the input is valid IR
+    #[arg(long, switch = (), help_heading = INSPECTION)]
+    disable_verify: Option<bool>,
     /// Check ll2ptx's own IR after every pass
     #[arg(long, switch = (), help_heading = INSPECTION)]
     verify_machineinstrs: Option<bool>,
@@ -115,7 +123,7 @@ pub struct CompileFlags {
 }
 
 impl CompileFlags {
-    pub fn options(self) -> Options {
+    pub fn options(self, program: Program) -> Options {
         let default = Options::default();
         let contraction = match (self.nvptx_fma_level, self.fp_contract.unwrap_or_default()) {
             (Some(1..), _) => Contraction::Fast,
@@ -138,12 +146,19 @@ impl CompileFlags {
             flush_f32_subnormals: self.denormal_fp_math_f32.or(self.denormal_fp_math).unwrap_or_default(),
             trap_unreachable: self.trap_unreachable.unwrap_or_default(),
             no_trap_after_noreturn: self.no_trap_after_noreturn.unwrap_or_default(),
-            bool_vector_abi: self.bool_vector_abi.unwrap_or_default(),
+            bool_vector_abi: self.bool_vector_abi.unwrap_or(if program == Program::Llc {
+                BoolVectorAbi::Llc
+            } else {
+                default.bool_vector_abi
+            }),
+            optimize: self.optimize,
+            link_libdevice: self.libdevice.is_some(),
             libdevice: self.libdevice.flatten(),
             reflect: self.nvvm_reflect_add,
             debug_info: self.debug_info.unwrap_or_default(),
             verbose_asm: self.asm_verbose.unwrap_or_default(),
             threads: self.threads.unwrap_or_default(),
+            verify_input: !self.disable_verify.unwrap_or_default(),
             verify_passes: self.verify_machineinstrs.unwrap_or_default(),
             print_after: self.print_after,
             time_passes: self.time_passes.unwrap_or_default(),
@@ -168,6 +183,10 @@ impl Switch for Arg {
 fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let value_of = |word: String| choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or(word);
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(value_of)
+}
+
+fn known_sm(name: &str) -> Result<String, String> {
+    Sm::parse(name).map(|_| name.into()).map_err(|error| error.remedy.unwrap_or(error.message))
 }
 
 fn reflect_answer(text: &str) -> Result<(String, u32), &'static str> {

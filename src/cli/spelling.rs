@@ -5,11 +5,15 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use clap::{Arg, Command};
 
+use super::opt::PASS_OPTION;
+
 /// Gives every long option of `command` two dashes and every short one a single dash, leaving values alone.
 pub fn to_clap(mut command: &Command, mut arguments: Vec<OsString>) -> Vec<OsString> {
     if let Some(subcommand) = arguments.get(1).and_then(|name| command.find_subcommand(name)) {
         command = subcommand;
     }
+    let passes_unknown_options_on = option_named(command, PASS_OPTION.as_bytes()).is_some();
+    let pass_on = format!("--{PASS_OPTION}=-");
     let mut rest = arguments.iter_mut().skip(1).take_while(|argument| *argument != "--");
     while let Some(argument) = rest.next() {
         let Some(word) = argument.as_bytes().strip_prefix(b"-") else { continue };
@@ -18,6 +22,12 @@ pub fn to_clap(mut command: &Command, mut arguments: Vec<OsString>) -> Vec<OsStr
         let (dashes, value_follows) = match option_named(command, name) {
             Some(option) => (if name.len() == 1 { "-" } else { "--" }, name == word && takes_next_word(option)),
             None if has_attached_value(command, name) => ("-", false),
+            None if passes_unknown_options_on
+                && name.len() > 1
+                && !["help", "version"].map(str::as_bytes).contains(&name) =>
+            {
+                (&*pass_on, false)
+            }
             // Unknown options too, so that clap names the whole word and suggests another.
             None if name.len() > 1 && name[0].is_ascii_alphabetic() => ("--", false),
             None => continue,

@@ -5,13 +5,22 @@
 
 #![allow(unsafe_code)]
 
+mod crash;
 mod handles;
+mod link;
+mod passes;
 mod read;
+mod rewrite;
 mod runtime;
 mod session;
 pub mod text;
+mod unreadable;
 mod upgrade;
 mod verify;
 
+pub use crash::install_handlers;
+pub use handles::first_function_attribute;
+pub use passes::{Pipeline, set_pass_options, set_target_attributes, verify_optimized};
 pub use runtime::with_stack_for;
 pub use session::Session;
+pub use upgrade::Upgraded;

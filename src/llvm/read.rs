@@ -1,85 +1,165 @@
 //! Text or bitcode becomes an LLVM module.
 
-use std::ffi::CString;
+use std::marker::PhantomData;
 use std::ptr;
 
 use inkwell::module::Module;
-use inkwell::targets::TargetTriple;
-use llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
+use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::*;
 
+use super::handles::c_string;
 use super::session::{Session, take_message};
-use super::text::{Edits, Header};
-use crate::diagnostic::{Diagnostic, Position};
+use super::text::{self, Edits, Header};
+use super::{crash, unreadable};
+use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::source::Source;
 use crate::target::Triple;
 
-impl Session {
-    /// Reads `source` with the triple and data layout that `options` and its own triple select.
-    pub fn read_for_target(&self, source: &Source, options: &Options) -> Result<(Module<'_>, Triple), Diagnostic> {
-        let (module, triple) = if source.is_bitcode() {
-            let module = self.read_bitcode(source)?;
-            let triple = Triple::new(options, &module.get_triple().as_str().to_string_lossy())?;
-            (module, triple)
-        } else {
-            // The parser fixes default alignments from the layout, so ours must be in the text.
-            let header = Header::read(source.bytes());
-            let triple = Triple::new(options, &header.triple())?;
-            (self.read_text(source, header.with_layout(&triple.data_layout()))?, triple)
-        };
-        module.set_triple(&TargetTriple::create(&triple.name()));
-        let layout = CString::new(triple.data_layout()).unwrap_or_default();
-        unsafe {
-            LLVMSetDataLayout(module.as_mut_ptr(), layout.as_ptr());
-        };
-        Ok((module, triple))
-    }
+/// A module's two `target` lines; empty where it has none.
+#[derive(Clone, Default)]
+pub struct Machine {
+    pub triple: String,
+    pub layout: String,
+}
 
-    fn read_bitcode(&self, source: &Source) -> Result<Module<'_>, Diagnostic> {
-        let buffer = Buffer::borrowing(source);
-        let mut module = ptr::null_mut();
-        // SAFETY: the reader is eager, so the module keeps nothing of the buffer.
-        if unsafe { LLVMParseBitcodeInContext2(self.raw(), buffer.0, &mut module) } != 0 {
-            let position = Position { file: source.name().into(), ..Position::default() };
-            return Err(Diagnostic::error(format!("cannot read the bitcode: {}", self.take_error())).at(position));
+impl Machine {
+    pub fn of(module: &Module) -> Self {
+        Self {
+            triple: module.get_triple().as_str().to_string_lossy().into_owned(),
+            layout: module.get_data_layout().as_str().to_string_lossy().into_owned(),
         }
-        // SAFETY: the module is new, and nothing else owns it.
-        Ok(unsafe { Module::new(module) })
     }
 
-    fn read_text(&self, source: &Source, edits: Edits) -> Result<Module<'_>, Diagnostic> {
+    /// LLVM aborts on a malformed layout, so it must be ours or one that LLVM has read.
+    pub(super) fn apply_to(&self, module: &Module) {
+        // SAFETY: the module is live, and LLVM copies the strings.
+        unsafe {
+            LLVMSetTarget(module.as_mut_ptr(), c_string(&self.triple).as_ptr());
+            LLVMSetDataLayout(module.as_mut_ptr(), c_string(&self.layout).as_ptr());
+        }
+    }
+}
+
+impl From<Triple> for Machine {
+    fn from(triple: Triple) -> Self {
+        Self { triple: triple.name(), layout: triple.data_layout() }
+    }
+}
+
+impl Session {
+    /// Reads as llc does: our data layout replaces the module's.
+    pub fn read_for_target(&self, source: &Source, options: &Options) -> Result<Module<'_>, Diagnostic> {
+        self.read(source, |stated| {
+            Ok(Triple::new(options, &stated.triple).map_err(|error| source.blame(error))?.into())
+        })
+    }
+
+    /// Reads as opt does: a module keeps its data layout, and gets NVPTX's only if it has none.
+    pub fn read_as_stated(&self, source: &Source, options: &Options) -> Result<Module<'_>, Diagnostic> {
+        self.read(source, |stated| {
+            let triple = options.triple.clone().unwrap_or(stated.triple);
+            let inferred =
+                Triple::new(options, &triple).ok().filter(|_| triple.starts_with("nvptx") && stated.layout.is_empty());
+            Ok(Machine { triple, layout: inferred.map_or(stated.layout, Triple::data_layout) })
+        })
+    }
+
+    /// Reads `source` for the machine that `choose` picks, given the one that it states.
+    pub(super) fn read(
+        &self,
+        source: &Source,
+        choose: impl FnOnce(Machine) -> Result<Machine, Diagnostic>,
+    ) -> Result<Module<'_>, Diagnostic> {
+        let _context = crash::while_reading(source);
+        if source.is_bitcode() {
+            let module = self.parse_bitcode(source)?;
+            choose(Machine::of(&module))?.apply_to(&module);
+            return Ok(module);
+        }
+        let header = Header::read(source.bytes());
+        let machine = choose(Machine { triple: header.triple(), layout: header.layout() })?;
+        // The parser fixes default alignments from the layout, so that must be in the text.
+        let module = self.read_text(source, header.with_layout(&machine.layout))?;
+        machine.apply_to(&module);
+        Ok(module)
+    }
+
+    fn read_text(&self, source: &Source, mut edits: Edits) -> Result<Module<'_>, Diagnostic> {
+        if let Some(offset) = text::too_deep(source.bytes()) {
+            return Err(unreadable::too_deep(source, offset));
+        }
+        self.parse_text(source, &edits).or_else(|complaint| {
+            let is_respelled = text::respell(source.bytes(), &mut edits);
+            let retried = if is_respelled { self.parse_text(source, &edits) } else { Err(complaint) };
+            retried.map_err(|complaint| unreadable::bad_text(source, &complaint, &edits, is_respelled))
+        })
+    }
+
+    fn parse_text(&self, source: &Source, edits: &Edits) -> Result<Module<'_>, String> {
         let edited = (!edits.is_empty()).then(|| Source::new(source.name(), edits.apply(source.bytes())));
         let buffer = Buffer::borrowing(edited.as_ref().unwrap_or(source));
         let (mut module, mut message) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: a NUL follows the buffer; the module is new, and nothing else owns it.
         unsafe {
-            match LLVMParseIRInContext2(self.raw(), buffer.0, &mut module, &mut message) {
+            match LLVMParseIRInContext2(self.raw(), buffer.raw, &mut module, &mut message) {
                 0 => Ok(Module::new(module)),
-                _ => Err(Diagnostic::error(take_message(message))),
+                _ => Err(take_message(message)),
             }
         }
+    }
+
+    fn parse_bitcode(&self, source: &Source) -> Result<Module<'_>, Diagnostic> {
+        let (buffer, mut module) = (Buffer::borrowing(source), ptr::null_mut());
+        // SAFETY: this reader is eager, so the module keeps nothing of the buffer.
+        let failed = unsafe { LLVMParseBitcodeInContext2(self.raw(), buffer.raw, &mut module) };
+        self.bitcode_outcome(source, failed, module)
+    }
+
+    /// Reads bitcode but for its function bodies, which the linker reads if it wants them.
+    pub(super) fn read_lazily<'a>(&'a self, source: &'a Source) -> Result<Module<'a>, Diagnostic> {
+        let _context = crash::while_reading(source);
+        let (buffer, mut module) = (std::mem::ManuallyDrop::new(Buffer::borrowing(source)), ptr::null_mut());
+        // SAFETY: the module takes the buffer over, and the source outlives it.
+        let failed = unsafe { LLVMGetBitcodeModuleInContext2(self.raw(), buffer.raw, &mut module) };
+        self.bitcode_outcome(source, failed, module)
+    }
+
+    fn bitcode_outcome(
+        &self,
+        source: &Source,
+        failed: LLVMBool,
+        module: LLVMModuleRef,
+    ) -> Result<Module<'_>, Diagnostic> {
+        if failed != 0 {
+            return Err(unreadable::bad_bitcode(source, &self.take_error()));
+        }
+        // SAFETY: the module is new, and nothing else owns it.
+        Ok(unsafe { Module::new(module) })
     }
 }
 
 /// LLVM's view of the bytes of a source.
-struct Buffer<'a>(LLVMMemoryBufferRef, std::marker::PhantomData<&'a Source>);
+struct Buffer<'a> {
+    raw: LLVMMemoryBufferRef,
+    source: PhantomData<&'a Source>,
+}
 
 impl<'a> Buffer<'a> {
     fn borrowing(source: &'a Source) -> Self {
-        let (bytes, name) = (source.bytes(), CString::new(source.name()).unwrap_or_default());
+        let (bytes, name) = (source.bytes(), c_string(source.name()));
         // SAFETY: the bytes outlive the buffer, and LLVM copies the name.
         let raw =
             unsafe { LLVMCreateMemoryBufferWithMemoryRange(bytes.as_ptr().cast(), bytes.len(), name.as_ptr(), 0) };
-        Self(raw, std::marker::PhantomData)
+        Self { raw, source: PhantomData }
     }
 }
 
 impl Drop for Buffer<'_> {
     fn drop(&mut self) {
-        // SAFETY: no reader that we call takes the buffer over.
-        unsafe { LLVMDisposeMemoryBuffer(self.0) };
+        // SAFETY: nothing has taken the buffer over.
+        unsafe { LLVMDisposeMemoryBuffer(self.raw) };
     }
 }

@@ -37,7 +37,10 @@ pub fn with_stack_for<T>(sources: &[Source], work: impl FnOnce() -> T) -> T {
     const MOST: usize = 1 << 30;
     let input: usize = sources.iter().map(|source| source.bytes().len()).sum();
     let wanted = BASE.saturating_add(input.saturating_mul(PER_INPUT_BYTE)).min(MOST);
-    stacker::grow(wanted.min(memory_cap() / 8), work)
+    stacker::grow(wanted.min(memory_cap() / 8), || {
+        super::crash::note_stack();
+        work()
+    })
 }
 
 /// The most memory that this process may map (`ulimit -v` and `ulimit -d`).

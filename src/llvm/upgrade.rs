@@ -9,6 +9,7 @@ use super::Session;
 use super::handles::{Contents, KERNEL_CONVENTION, Metadata, Place, Value};
 use crate::annotations::{self, Entry, Function, GRID_CONSTANT, LIMIT_ATTRIBUTES, Operand, Plan, Properties, Subject};
 use crate::diagnostic::Diagnostic;
+use crate::source::Source;
 
 const ANNOTATIONS: &CStr = c"nvvm.annotations";
 
@@ -21,7 +22,7 @@ pub struct Upgraded {
 
 impl Session {
     /// Replaces the module's legacy annotations with their modern forms, or reports every bad one.
-    pub fn upgrade_annotations(&self, module: &Module) -> Result<Upgraded, Vec<Diagnostic>> {
+    pub fn upgrade_annotations(&self, module: &Module, source: &Source) -> Result<Upgraded, Vec<Diagnostic>> {
         let contents = Contents::of(module);
         let nodes = contents.named_metadata(ANNOTATIONS);
         if nodes.is_empty() {
@@ -31,9 +32,10 @@ impl Session {
         let (globals, entries) = self.read_entries(&operands);
         let subjects: Vec<_> = globals.iter().map(|&global| subject(global)).collect();
 
-        let (plan, mut diagnostics) = annotations::plan(&subjects, &entries);
+        let (plan, diagnostics) = annotations::plan(&subjects, &entries);
         let mut reported = FxHashSet::default();
-        diagnostics.retain(|diagnostic| reported.insert(diagnostic.to_string()));
+        let distinct = diagnostics.into_iter().filter(|diagnostic| reported.insert(diagnostic.to_string()));
+        let diagnostics: Vec<_> = distinct.map(|diagnostic| source.blame(diagnostic)).collect();
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(diagnostics);
         }

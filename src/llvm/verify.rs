@@ -3,27 +3,64 @@
 use std::ptr;
 
 use inkwell::module::Module;
-use llvm_sys::analysis::{LLVMVerifierFailureAction::LLVMReturnStatusAction, LLVMVerifyModule};
+use llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
+use llvm_sys::analysis::{LLVMVerifyFunction, LLVMVerifyModule};
+use llvm_sys::debuginfo::LLVMDebugMetadataVersion;
 
+use super::crash;
+use super::handles::Contents;
 use super::session::{Session, take_message};
 use crate::diagnostic::Diagnostic;
+use crate::source::Source;
 
 impl Session {
-    pub fn verify(&self, module: &Module, _file: &str) -> Result<(), Diagnostic> {
-        let Some(complaint) = complaint_about(module) else { return Ok(()) };
-        if module.strip_debug_info() && complaint_about(module).is_none() {
-            self.warn(Diagnostic::warning("ignoring invalid debug information").excerpt(complaint));
-            return Ok(());
+    /// Checks a module that was read from `source`.
+    pub fn verify(&self, module: &Module, source: &Source) -> Result<(), Diagnostic> {
+        let _context = crash::while_reading(source);
+        let version = module.get_debug_metadata_version();
+        // SAFETY: it returns a constant.
+        let is_stale = version != unsafe { LLVMDebugMetadataVersion() };
+        if is_stale && module.get_global_metadata_size("llvm.dbg.cu") != 0 && module.strip_debug_info() {
+            let warning = Diagnostic::warning(format!("ignoring debug information of version {version}"));
+            self.warn(source.blame(warning.remedy("set the module flag \"Debug Info Version\" to 3")));
         }
-        Err(Diagnostic::error("invalid IR").excerpt(complaint))
+        let Some(mut complaint) = complaint_about(module) else { return Ok(()) };
+        if module.strip_debug_info() {
+            let Some(remaining) = complaint_about(module) else {
+                self.warn(
+                    source.blame(with_complaint(Diagnostic::warning("ignoring invalid debug information"), &complaint)),
+                );
+                return Ok(());
+            };
+            complaint = remaining;
+        }
+        let mut error = source.blame(with_complaint(Diagnostic::error("invalid IR"), &complaint));
+        error.function = first_broken_function(module);
+        Err(error)
     }
 }
 
-fn complaint_about(module: &Module) -> Option<String> {
+pub(super) fn complaint_about(module: &Module) -> Option<String> {
     let mut message = ptr::null_mut();
     // SAFETY: the module is live, and the message is ours to free.
     unsafe {
         let is_broken = LLVMVerifyModule(module.as_mut_ptr(), LLVMReturnStatusAction, &mut message) != 0;
         Some(take_message(message)).filter(|_| is_broken)
     }
+}
+
+/// The verifier's first line is the first fault; the values at fault and further faults follow.
+pub(super) fn with_complaint(mut diagnostic: Diagnostic, complaint: &str) -> Diagnostic {
+    const MOST_LINES: usize = 20;
+    let mut lines = complaint.lines();
+    diagnostic.message = format!("{}: {}", diagnostic.message, lines.next().unwrap_or_default());
+    diagnostic.excerpt(lines.take(MOST_LINES).collect::<Vec<_>>().join("\n"))
+}
+
+fn first_broken_function(module: &Module) -> Option<String> {
+    let mut definitions = Contents::of(module).functions().filter(|function| !function.is_declaration());
+    // SAFETY: it is a function with a body.
+    let broken =
+        definitions.find(|function| unsafe { LLVMVerifyFunction(function.raw(), LLVMReturnStatusAction) } != 0);
+    broken.map(|function| function.name().into_owned())
 }

@@ -2,10 +2,10 @@
 
 use std::ffi::c_char;
 
+use llvm_sys::LLVMTypeKind;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMIntPredicate, LLVMTypeKind};
 
 use super::{Type, Value};
 
@@ -72,15 +72,6 @@ impl Builder {
 
     pub fn bit_cast(&self, value: Value, to: Type) -> Value {
         Value(unsafe { LLVMBuildBitCast(self.raw, value.0, to.0, UNNAMED) })
-    }
-
-    /// `selector == case ? then : otherwise`.
-    pub fn select_case(&self, selector: Value, case: u64, then: Value, otherwise: Value) -> Value {
-        let case = selector.ty().constant(case);
-        unsafe {
-            let is_case = LLVMBuildICmp(self.raw, LLVMIntPredicate::LLVMIntEQ, selector.0, case.0, UNNAMED);
-            Value(LLVMBuildSelect(self.raw, is_case, then.0, otherwise.0, UNNAMED))
-        }
     }
 
     pub fn field(&self, structure: Value, index: usize) -> Value {

@@ -1,10 +1,13 @@
 //! Types.
 
+use std::fmt;
+
 use llvm_sys::LLVMTypeKind;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use super::Value;
+use crate::llvm::session::take_message;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Type(pub(super) LLVMTypeRef);
@@ -12,6 +15,14 @@ pub struct Type(pub(super) LLVMTypeRef);
 impl Type {
     pub fn kind(self) -> LLVMTypeKind {
         unsafe { LLVMGetTypeKind(self.0) }
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMIntegerTypeKind
+    }
+
+    pub fn is_pointer(self) -> bool {
+        self.kind() == LLVMTypeKind::LLVMPointerTypeKind
     }
 
     /// The number of lanes of a fixed vector.
@@ -41,8 +52,10 @@ impl Type {
     }
 
     /// Of a function type.
-    pub fn result(self) -> Self {
-        Self(unsafe { LLVMGetReturnType(self.0) })
+    pub fn parameters(self) -> Vec<Self> {
+        let mut types = vec![std::ptr::null_mut(); unsafe { LLVMCountParamTypes(self.0) } as usize];
+        unsafe { LLVMGetParamTypes(self.0, types.as_mut_ptr()) };
+        types.into_iter().map(Self).collect()
     }
 
     /// Of a function type.
@@ -75,5 +88,11 @@ impl Type {
             scalar.checked_mul(ty.lanes().unwrap_or(1))
         };
         self == other || bits(self).is_some_and(|size| bits(other) == Some(size))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&unsafe { take_message(LLVMPrintTypeToString(self.0)) })
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMLinkage, LLVMValueKind, LLVMVisibility};
+use llvm_sys::{LLVMLinkage, LLVMOpcode, LLVMValueKind, LLVMVisibility};
 
 use super::{Type, borrowed, list};
 use crate::diagnostic::{Diagnostic, Position};
@@ -95,6 +95,15 @@ impl Value {
         bytes.split(|&byte| byte == 0).next()
     }
 
+    /// What a constant pointer is a cast of.
+    pub fn without_casts(self) -> Self {
+        let is_cast = |value: Self| {
+            value.kind() == LLVMValueKind::LLVMConstantExprValueKind
+                && unsafe { LLVMGetConstOpcode(value.0) } == LLVMOpcode::LLVMAddrSpaceCast
+        };
+        std::iter::successors(Some(self), |&value| is_cast(value).then(|| value.operands()[0])).last().unwrap_or(self)
+    }
+
     /// The `call` instructions whose callee this is.
     pub fn calls(self) -> Vec<Self> {
         let is_callee = |&usage: &LLVMUseRef| unsafe {
@@ -140,9 +149,9 @@ impl Value {
         Type(unsafe { LLVMGlobalGetValueType(self.0) })
     }
 
-    /// A variable's initialiser, or what an alias stands for.
+    /// A variable's initialiser, or what an alias stands for; `None` for any other value.
     pub fn definition(self) -> Option<Self> {
-        self.operands().first().copied().filter(|_| !self.is_function())
+        self.operands().first().copied().filter(|_| self.is_global() && !self.is_function())
     }
 
     /// It must have no uses left.
@@ -159,6 +168,11 @@ impl Value {
 
     pub fn is_kernel(self) -> bool {
         unsafe { LLVMGetFunctionCallConv(self.0) == KERNEL_CONVENTION }
+    }
+
+    /// Whether it is one of LLVM's intrinsics, rather than only named like one.
+    pub fn is_known_intrinsic(self) -> bool {
+        unsafe { LLVMGetIntrinsicID(self.0) != 0 }
     }
 
     pub fn set_convention(self, convention: u32) {

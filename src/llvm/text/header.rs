@@ -27,17 +27,26 @@ impl<'a> Header<'a> {
 
     /// Empty if the module states none.
     pub fn triple(&self) -> String {
-        self.triple.map(|token| String::from_utf8_lossy(&token.value()).into_owned()).unwrap_or_default()
+        text_of(self.triple)
     }
 
-    /// The edit, if any is needed, that gives the module `layout`.
+    /// Empty if the module states none.
+    pub fn layout(&self) -> String {
+        text_of(self.layout)
+    }
+
+    /// The edit, if any is needed, that gives the module `layout`. It adds no line.
     pub fn with_layout(&self, layout: &str) -> Edits {
         let mut edits = Edits::default();
         match self.layout {
-            Some(stated) if *stated.value() == *layout.as_bytes() => {}
+            _ if self.layout() == layout => {}
             Some(stated) => edits.replace(stated.range(), format!("\"{layout}\"")),
             None => edits.insert(0, format!("target datalayout = \"{layout}\" ")),
         }
         edits
     }
+}
+
+fn text_of(string: Option<Token>) -> String {
+    string.map(|token| String::from_utf8_lossy(&token.value()).into_owned()).unwrap_or_default()
 }

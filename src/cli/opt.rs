@@ -1,0 +1,125 @@
+//! `ll2ptx opt`: upgrades a module, runs LLVM's passes on it, and writes it out again.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use clap::error::ErrorKind;
+use inkwell::targets::{TargetMachine, TargetTriple};
+
+use super::flags::Switch;
+use super::{files, tell_all};
+use crate::diagnostic::Diagnostic;
+use crate::driver::Failure;
+use crate::llvm::{self, Pipeline, Session};
+use crate::options::Options;
+use crate::source::Source;
+
+/// The option under which `spelling` passes on the ones that clap does not know.
+pub const PASS_OPTION: &str = "mllvm";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// LLVM IR, as text or bitcode; `-` is standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// Where to write; `-` is standard output
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// Write text instead of bitcode
+    #[arg(short = 'S')]
+    text: bool,
+    /// Write bitcode even to a terminal
+    #[arg(short)]
+    force: bool,
+    /// The passes to run, such as verify or default<O3>
+    #[arg(short, long, value_name = "PIPELINE")]
+    passes: Option<String>,
+    /// The same as -passes=default<OLEVEL>
+    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], conflicts_with = "passes")]
+    level: Option<String>,
+    /// Override the module's triple
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// The GPU to optimise for, in functions that name none
+    #[arg(long, value_name = "SM")]
+    mcpu: Option<String>,
+    /// Target features, such as +ptx80
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// Remove debug information first
+    #[arg(long, switch = ())]
+    strip_debug: Option<bool>,
+    /// Verify the module after each pass
+    #[arg(long, switch = ())]
+    verify_each: Option<bool>,
+    /// Trust that the input and output are valid IR
+    #[arg(long, switch = ())]
+    disable_verify: Option<bool>,
+    /// Write nothing
+    #[arg(long, switch = ())]
+    disable_output: Option<bool>,
+    /// An option of LLVM's passes; any other -name=value is taken as one
+    #[arg(long = PASS_OPTION, value_name = "OPTION", allow_hyphen_values = true)]
+    pass_options: Vec<String>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    if !llvm::set_pass_options(&arguments.pass_options) {
+        bail!(clap::Error::raw(ErrorKind::UnknownArgument, "`ll2ptx opt --help` lists the options\n"));
+    }
+    let is_written = arguments.disable_output != Some(true);
+    let is_for_terminal = files::is_standard_stream(&arguments.output) && io::stdout().is_terminal();
+    if is_written && is_for_terminal && !arguments.text && !arguments.force {
+        bail!(clap::Error::raw(
+            ErrorKind::MissingRequiredArgument,
+            "bitcode is not for a terminal: use -S, -o or -f\n"
+        ));
+    }
+    let source = files::read_source(&arguments.input)?;
+    let content = llvm::with_stack_for(std::slice::from_ref(&source), || {
+        let session = Session::new();
+        let content = transform(&session, &source, &arguments);
+        tell_all(&session.take_warnings());
+        content.map_err(Failure::from)
+    })?;
+    if is_written { files::write(&arguments.output, &content) } else { Ok(()) }
+}
+
+fn transform(session: &Session, source: &Source, arguments: &Arguments) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let triple = arguments.mtriple.as_deref().map(normal_triple);
+    let module = session.read_as_stated(source, &Options { triple, ..Options::default() })?;
+    session.upgrade_annotations(&module, source)?;
+    if arguments.strip_debug == Some(true) {
+        module.strip_debug_info();
+    }
+    let is_verified = arguments.disable_verify != Some(true);
+    if is_verified {
+        session.verify(&module, source)?;
+    }
+
+    let default_pipeline = arguments.level.as_ref().map(|level| format!("default<O{level}>"));
+    let pipeline = Pipeline {
+        passes: arguments.passes.as_ref().or(default_pipeline.as_ref()).map_or("", String::as_str),
+        cpu: arguments.mcpu.as_deref().unwrap_or_default(),
+        features: &arguments.mattr.join(","),
+        verify_each: arguments.verify_each == Some(true),
+    };
+    llvm::set_target_attributes(&module, &pipeline);
+    if !pipeline.passes.is_empty() {
+        session.optimize(&module, &pipeline)?;
+        if is_verified {
+            llvm::verify_optimized(&module)?;
+        }
+    }
+    Ok(if arguments.text {
+        module.print_to_string().to_bytes().to_vec()
+    } else {
+        module.write_bitcode_to_memory().as_slice().to_vec()
+    })
+}
+
+fn normal_triple(triple: &str) -> String {
+    TargetMachine::normalize_triple(&TargetTriple::create(triple)).as_str().to_string_lossy().into_owned()
+}

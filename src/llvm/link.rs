@@ -1,0 +1,56 @@
+//! Joins modules into one.
+
+use inkwell::module::Module;
+use llvm_sys::LLVMLinkage::*;
+use llvm_sys::linker::LLVMLinkModules2;
+use rustc_hash::FxHashSet;
+
+use super::Session;
+use super::handles::{Contents, Value};
+use super::read::Machine;
+use crate::diagnostic::Diagnostic;
+use crate::source::Source;
+
+impl Session {
+    /// Links each of `others`, which were read from the sources beside them, into `module`.
+    pub fn link_all(&self, module: &Module, others: Vec<(Module, &Source)>) -> Result<(), Diagnostic> {
+        // The linker skips a `linkonce` definition that nothing wants yet, though a later module may.
+        let wanted: FxHashSet<_> = others
+            .iter()
+            .flat_map(|(other, _)| globals(other))
+            .filter(|global| global.is_declaration())
+            .map(|global| global.name().into_owned())
+            .collect();
+        for (other, source) in others {
+            if Machine::of(&other).layout != Machine::of(module).layout {
+                let error = Diagnostic::error("cannot link nvptx and nvptx64 modules together");
+                return Err(source.blame(error.remedy("build them for one target")));
+            }
+            for global in globals(&other).filter(|global| wanted.contains(&*global.name())) {
+                match global.linkage() {
+                    LLVMLinkOnceAnyLinkage => global.set_linkage(LLVMWeakAnyLinkage),
+                    LLVMLinkOnceODRLinkage => global.set_linkage(LLVMWeakODRLinkage),
+                    _ => {}
+                }
+            }
+            self.link(module, other, source)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the contents of `other`, which was read from `source`, into `module`.
+    pub(super) fn link(&self, module: &Module, other: Module, source: &Source) -> Result<(), Diagnostic> {
+        Machine::of(module).apply_to(&other);
+        let other = std::mem::ManuallyDrop::new(other);
+        // SAFETY: the linker destroys `other`. inkwell's wrapper would replace the session's diagnostic handler.
+        match unsafe { LLVMLinkModules2(module.as_mut_ptr(), other.as_mut_ptr()) } {
+            0 => Ok(()),
+            _ => Err(source.blame(Diagnostic::error(format!("cannot link: {}", self.take_error())))),
+        }
+    }
+}
+
+fn globals(module: &Module) -> impl Iterator<Item = Value> {
+    let contents = Contents::of(module);
+    contents.functions().chain(contents.variables()).chain(contents.aliases())
+}

@@ -1,0 +1,131 @@
+//! LLVM's mid-level passes. Its NVPTX target only informs them: no code comes from it.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ptr;
+use std::sync::Once;
+
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{CodeModel, RelocMode, Target, TargetMachine};
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::target::{LLVMInitializeNVPTXTarget, LLVMInitializeNVPTXTargetInfo, LLVMInitializeNVPTXTargetMC};
+use llvm_sys::transforms::pass_builder::LLVMRunPasses;
+
+use super::handles::{Contents, Place, c_string};
+use super::{Session, verify};
+use crate::diagnostic::Diagnostic;
+
+/// A pipeline in opt's `-passes` syntax, and the GPU that it optimises for.
+#[derive(Default)]
+pub struct Pipeline<'a> {
+    pub passes: &'a str,
+    pub cpu: &'a str,
+    pub features: &'a str,
+    pub verify_each: bool,
+}
+
+impl Session {
+    /// Runs the pipeline, with NVPTX's own passes and costs if that is the module's target.
+    pub fn optimize(&self, module: &Module, pipeline: &Pipeline) -> Result<(), Diagnostic> {
+        self.run_passes(module, pipeline, target_machine(module, pipeline).as_ref())
+    }
+
+    /// Inlines the calls and functions that are marked `alwaysinline`.
+    pub(super) fn inline_marked_calls(&self, module: &Module) -> Result<(), Diagnostic> {
+        self.run_passes(module, &Pipeline { passes: "always-inline", ..Pipeline::default() }, None)
+    }
+
+    fn run_passes(
+        &self,
+        module: &Module,
+        pipeline: &Pipeline,
+        machine: Option<&TargetMachine>,
+    ) -> Result<(), Diagnostic> {
+        let options = PassBuilderOptions::create();
+        options.set_verify_each(pipeline.verify_each);
+        options.set_loop_slp_vectorization(true);
+        let (passes, machine) = (c_string(pipeline.passes), machine.map_or(ptr::null_mut(), TargetMachine::as_mut_ptr));
+        // SAFETY: all are live, and the machine may be null. Taking an error's message frees the error.
+        let complaint = unsafe {
+            let error = LLVMRunPasses(module.as_mut_ptr(), passes.as_ptr(), machine, options.as_mut_ptr());
+            if error.is_null() {
+                self.take_error()
+            } else {
+                let message = LLVMGetErrorMessage(error);
+                let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+                LLVMDisposeErrorMessage(message);
+                text
+            }
+        };
+        if complaint.is_empty() { Ok(()) } else { Err(Diagnostic::error(complaint)) }
+    }
+}
+
+fn target_machine(module: &Module, pipeline: &Pipeline) -> Option<TargetMachine> {
+    static ONCE: Once = Once::new();
+    // SAFETY: these run once, and before anything reads the registry that they fill.
+    ONCE.call_once(|| unsafe {
+        LLVMInitializeNVPTXTargetInfo();
+        LLVMInitializeNVPTXTarget();
+        LLVMInitializeNVPTXTargetMC();
+    });
+    let (triple, level) = (module.get_triple(), inkwell::OptimizationLevel::Default);
+    let target = Target::from_triple(&triple).ok()?;
+    target.create_target_machine(
+        &triple,
+        pipeline.cpu,
+        pipeline.features,
+        level,
+        RelocMode::Default,
+        CodeModel::Default,
+    )
+}
+
+/// Checks a module that passes have changed.
+pub fn verify_optimized(module: &Module) -> Result<(), Diagnostic> {
+    let error = |complaint: String| verify::with_complaint(Diagnostic::error("the passes left invalid IR"), &complaint);
+    verify::complaint_about(module).map(error).map_or(Ok(()), Err)
+}
+
+/// Gives every function the `-mcpu` that it lacks, and the `-mattr`, as opt does.
+pub fn set_target_attributes(module: &Module, pipeline: &Pipeline) {
+    for function in Contents::of(module).functions() {
+        let stated = |key| function.string_attribute(Place::FUNCTION, key).filter(|value| !value.is_empty());
+        if !pipeline.cpu.is_empty() && stated("target-cpu").is_none() {
+            function.set_string_attribute(Place::FUNCTION, "target-cpu", pipeline.cpu);
+        }
+        if !pipeline.features.is_empty() {
+            let earlier = stated("target-features").map(|list| list + ",").unwrap_or_default();
+            function.set_string_attribute(Place::FUNCTION, "target-features", &(earlier + pipeline.features));
+        }
+    }
+}
+
+#[repr(C)]
+struct StringRef(*const c_char, usize);
+
+unsafe extern "C" {
+    /// The C API's wrapper hides both the outcome and the messages.
+    #[link_name = "_ZN4llvm2cl23ParseCommandLineOptionsEiPKPKcNS_9StringRefEPNS_11raw_ostreamEPNS_3vfs10FileSystemES2_b"]
+    fn parse_options(
+        count: c_int,
+        arguments: *const *const c_char,
+        overview: StringRef,
+        errors: *mut c_void,
+        file_system: *mut c_void,
+        variable: *const c_char,
+        needs_two_dashes: bool,
+    ) -> bool;
+    #[link_name = "_ZN4llvm4errsEv"]
+    fn standard_error() -> *mut c_void;
+}
+
+/// Sets options of LLVM's passes, such as `-inline-threshold=0`, for the whole process. If one is wrong, LLVM says
+/// so on standard error and the result is false.
+pub fn set_pass_options(options: &[String]) -> bool {
+    let words: Vec<_> = ["ll2ptx opt"].into_iter().chain(options.iter().map(String::as_str)).map(c_string).collect();
+    let arguments: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    let (count, overview) = (arguments.len() as c_int, StringRef(c"".as_ptr(), 0));
+    // SAFETY: LLVM copies what it keeps, and the null arguments are the C++ defaults.
+    unsafe { parse_options(count, arguments.as_ptr(), overview, standard_error(), ptr::null_mut(), ptr::null(), false) }
+}

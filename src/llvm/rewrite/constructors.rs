@@ -1,0 +1,116 @@
+//! `llvm.global_ctors` and `llvm.global_dtors`, behind the interface that llc gives them.
+//!
+//! PTX has no sections, so each entry becomes a visible constant, `__init_array_object_NAME_HASH_PRIORITY`. A loader
+//! sorts those into an array, points `__init_array_start` and `__init_array_end` at it, and launches the kernel
+//! `nvptx$device$init`, which calls each. If no loader has set the pointers, our kernel calls this module's own.
+
+use llvm_sys::LLVMVisibility::LLVMProtectedVisibility;
+
+use super::Rewriter;
+use crate::diagnostic::Diagnostic;
+use crate::llvm::handles::Value;
+use crate::llvm::read::Machine;
+use crate::source::Source;
+
+const CONSTANT_SPACE: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Init,
+    /// Runs from the end of its array.
+    Fini,
+}
+
+impl Phase {
+    fn name(self) -> &'static str {
+        if self == Self::Init { "init" } else { "fini" }
+    }
+}
+
+impl Rewriter<'_, '_> {
+    pub(super) fn lower_constructors(&self) -> Result<(), Diagnostic> {
+        self.lower_list("llvm.global_ctors", Phase::Init)?;
+        self.lower_list("llvm.global_dtors", Phase::Fini)
+    }
+
+    fn lower_list(&self, list: &str, phase: Phase) -> Result<(), Diagnostic> {
+        let Some(list) = self.contents.variable(list).filter(|list| !list.is_used()) else { return Ok(()) };
+        let entry = |entry: Value| match entry.operands()[..] {
+            [priority, function, ..] if function.is_global() => Some((priority.as_integer()?.0, function)),
+            _ => None,
+        };
+        let mut entries: Vec<_> =
+            list.definition().map(Value::operands).into_iter().flatten().filter_map(entry).collect();
+        list.erase_global();
+        if entries.is_empty() {
+            return Ok(());
+        }
+
+        // The hash keeps the names apart in modules that are linked together.
+        let digest = md5::compute(self.contents.source_file_name());
+        let hash = u128::from_le_bytes(digest.0) as u64;
+        for (priority, function) in &entries {
+            let name =
+                format!("__{}_array_object_{}_{hash:x}_{priority}", phase.name(), function.name().replace('.', "_"));
+            self.contents.add_constant(&name, CONSTANT_SPACE, *function).set_visibility(LLVMProtectedVisibility);
+        }
+
+        entries.sort_by_key(|&(priority, _)| priority);
+        if phase == Phase::Fini {
+            entries.reverse();
+        }
+        let source = Source::new(format!("<{} kernel>", phase.name()), kernel_text(phase, entries.len()));
+        let kernel = self.session.read(&source, |_| Ok(Machine::of(self.module)))?;
+        self.session.link(self.module, kernel, &source)?;
+        for (index, &(_, function)) in entries.iter().enumerate() {
+            if let Some(placeholder) = self.contents.function(&placeholder(index)) {
+                placeholder.replace_uses_with(function);
+                placeholder.erase_global();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Stands for one of the module's own functions until after linking, since the linker cannot see internal ones.
+fn placeholder(index: usize) -> String {
+    format!("ll2ptx.structor.{index}")
+}
+
+fn kernel_text(phase: Phase, own_count: usize) -> String {
+    let name = phase.name();
+    let (first, last, step, slot) = match phase {
+        Phase::Init => ("%start", "%end", 1, "%at"),
+        Phase::Fini => ("%end", "%start", -1, "%next"),
+    };
+    let each =
+        |verb| (0..own_count).map(|index| format!("{verb} void @{}()\n", placeholder(index))).collect::<String>();
+    let (declarations, calls) = (each("declare"), each("call"));
+    format!(
+        r#"
+@__{name}_array_start = weak protected addrspace(1) global ptr addrspace(1) null
+@__{name}_array_end = weak protected addrspace(1) global ptr addrspace(1) null
+{declarations}
+define weak_odr ptx_kernel void @nvptx$device${name}() "nvvm.maxntid"="1" {{
+entry:
+  %start = load ptr addrspace(1), ptr addrspace(1) @__{name}_array_start
+  %end = load ptr addrspace(1), ptr addrspace(1) @__{name}_array_end
+  %has_no_loader = icmp eq ptr addrspace(1) %start, null
+  br i1 %has_no_loader, label %own, label %test
+own:
+  {calls}
+  ret void
+test:
+  %at = phi ptr addrspace(1) [{first}, %entry], [%next, %call]
+  %is_done = icmp eq ptr addrspace(1) %at, {last}
+  br i1 %is_done, label %done, label %call
+call:
+  %next = getelementptr ptr, ptr addrspace(1) %at, i32 {step}
+  %function = load ptr, ptr addrspace(1) {slot}
+  call void %function()
+  br label %test
+done:
+  ret void
+}}"#
+    )
+}

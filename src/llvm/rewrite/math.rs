@@ -1,0 +1,118 @@
+//! `llvm.sin` and its kin, for which PTX has no exact instruction, become calls into libdevice.
+
+use llvm_sys::LLVMTypeKind::*;
+
+use super::Rewriter;
+use super::libdevice::Wanted;
+use crate::diagnostic::Diagnostic;
+use crate::llvm::handles::{Builder, Place, Type, Value};
+
+/// `llvm.NAME` is `__nv_NAME` for `double` and `__nv_NAMEf` for `float`. The number is of operands.
+#[rustfmt::skip]
+const FUNCTIONS: [(&str, usize); 19] = [
+    ("sin", 1), ("cos", 1), ("tan", 1), ("asin", 1), ("acos", 1), ("atan", 1), ("atan2", 2),
+    ("sinh", 1), ("cosh", 1), ("tanh", 1), ("sincos", 1), ("sincospi", 1),
+    ("exp", 1), ("exp2", 1), ("exp10", 1), ("log", 1), ("log2", 1), ("log10", 1), ("pow", 2),
+];
+
+/// One call of one of the [`FUNCTIONS`].
+struct MathCall {
+    call: Value,
+    name: &'static str,
+    operands: Vec<Value>,
+}
+
+impl MathCall {
+    fn element(&self) -> Type {
+        self.operands[0].ty().scalar()
+    }
+}
+
+impl Rewriter<'_, '_> {
+    pub(super) fn define_math_intrinsics(&self) -> Result<(), Diagnostic> {
+        let mut calls: Vec<_> = self.contents.declarations("llvm.").into_iter().flat_map(math_calls).collect();
+        calls.retain(|call| self.needs_libdevice(call));
+        let Some(first) = calls.first() else { return Ok(()) };
+        let library = self.load_libdevice().map_err(|mut error| {
+            error.message = format!("`llvm.{}` takes its body from libdevice; {}", first.name, error.message);
+            first.call.blame(error)
+        })?;
+        let mut wanted = Vec::new();
+        calls.iter().for_each(|call| self.call_lane_by_lane(call, &mut wanted));
+        let names: Vec<_> =
+            wanted.iter().map(|(function, name)| (function.name().into_owned(), name.clone())).collect();
+        self.link_libdevice(&library, &wanted)?;
+        match names.iter().find(|(local, _)| self.contents.function(local).is_some_and(Value::is_declaration)) {
+            Some((_, name)) => {
+                Err(library.blame(Diagnostic::error(format!("this is not libdevice: it lacks `{name}`"))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Otherwise the back end has an approximate instruction that it may use, or refuses the type.
+    fn needs_libdevice(&self, math: &MathCall) -> bool {
+        let may_approximate = math.call.may_approximate();
+        match (math.element().kind(), math.name) {
+            (LLVMDoubleTypeKind, _) => true,
+            (LLVMFloatTypeKind, "log2") if self.options.approximate_f32_log2 => false,
+            (LLVMFloatTypeKind | LLVMHalfTypeKind | LLVMBFloatTypeKind, name) => match name {
+                // libdevice's `exp2f` is `ex2.approx` too.
+                "exp2" => false,
+                "sin" | "cos" | "log2" => !may_approximate,
+                "tanh" => !may_approximate || self.target.sm.number < 75 || self.target.ptx.0 < 70,
+                _ => true,
+            },
+            _ => false,
+        }
+    }
+
+    /// `half` and `bfloat` go through `float`. `sincos` has two results, which libdevice stores through pointers.
+    fn call_lane_by_lane(&self, math: &MathCall, wanted: &mut Vec<Wanted>) {
+        let MathCall { call, operands, .. } = math;
+        let (shape, element) = (operands[0].ty(), math.element());
+        let (wide, suffix) =
+            if element.kind() == LLVMDoubleTypeKind { (element, "") } else { (self.contents.float_type(), "f") };
+        let entry = Builder::before(call.function().first_instruction());
+        let slots: Vec<_> = call.ty().fields().iter().map(|_| entry.alloca(wide)).collect();
+        let parameters: Vec<_> = operands.iter().map(|_| wide).chain(slots.iter().map(|slot| slot.ty())).collect();
+        let result = if slots.is_empty() { wide } else { self.contents.void_type() };
+        let callee = self.declare(format!("__nv_{}{suffix}", math.name), result.function(&parameters), wanted);
+        // Inlining into such a function would turn the body's arithmetic into constrained intrinsics.
+        let is_strict = call.function().attribute(Place::FUNCTION, "strictfp").is_some();
+
+        let builder = Builder::before(*call);
+        let mut results = vec![shape.poison(); slots.len().max(1)];
+        for lane in 0..shape.lanes().unwrap_or(1) {
+            let widened = operands.iter().map(|&operand| builder.convert_float(builder.lane(operand, lane), wide));
+            let returned = builder.call(callee, &widened.chain(slots.iter().copied()).collect::<Vec<_>>());
+            if is_strict {
+                returned.mark_call("noinline");
+            }
+            for (index, result) in results.iter_mut().enumerate() {
+                let value = slots.get(index).map_or(returned, |&slot| builder.load(wide, slot));
+                *result = builder.with_lane(*result, lane, builder.convert_float(value, element));
+            }
+        }
+        call.replace_instruction(if slots.is_empty() { results[0] } else { builder.structure(call.ty(), results) });
+    }
+
+    /// A declaration of our own: the module's `__nv_sinf`, if it has one, may be anything.
+    fn declare(&self, name: String, signature: Type, wanted: &mut Vec<Wanted>) -> Value {
+        if let Some(&(function, _)) = wanted.iter().find(|(_, known)| *known == name) {
+            return function;
+        }
+        let function = self.contents.add_function(&name, signature);
+        wanted.push((function, name));
+        function
+    }
+}
+
+fn math_calls(intrinsic: Value) -> Vec<MathCall> {
+    let full_name = intrinsic.name();
+    let base = full_name.trim_start_matches("llvm.").trim_start_matches("experimental.constrained.").split('.').next();
+    let Some(&(name, arity)) = FUNCTIONS.iter().find(|(name, _)| base == Some(name)) else { return Vec::new() };
+    // The constrained forms add operands that say how to round, which libdevice cannot heed.
+    let math_call = |call: Value| Some(MathCall { call, name, operands: call.arguments().get(..arity)?.to_vec() });
+    intrinsic.calls().into_iter().filter_map(math_call).collect()
+}

@@ -1,0 +1,54 @@
+//! Rewrites of a whole LLVM module that leave the importer only what PTX can express.
+
+mod constructors;
+mod dialect;
+mod libdevice;
+mod math;
+mod reflect;
+mod symbols;
+
+use inkwell::module::Module;
+
+use super::handles::Contents;
+use super::{Pipeline, Session};
+use crate::diagnostic::Diagnostic;
+use crate::options::Options;
+use crate::target::Target;
+
+/// A module on its way to the importer.
+struct Rewriter<'a, 'context> {
+    session: &'a Session,
+    module: &'a Module<'context>,
+    contents: Contents,
+    target: Target,
+    options: &'a Options,
+}
+
+impl Session {
+    /// Runs every rewrite. Each costs next to nothing on a module that does not need it.
+    pub fn rewrite(&self, module: &Module, target: Target, options: &Options) -> Result<(), Vec<Diagnostic>> {
+        let rewriter = Rewriter { session: self, module, contents: Contents::of(module), target, options };
+        rewriter.translate_nvvm_dialect()?;
+        rewriter.lower_constructors()?;
+        // These precede LLVM's passes, to which a call of a kernel is undefined behaviour.
+        rewriter.resolve_aliases();
+        rewriter.copy_called_kernels()?;
+        rewriter.define_libdevice_calls()?;
+        if options.optimize {
+            rewriter.optimize()?;
+        }
+        // This follows them, because they know more about `llvm.sin` than about its body.
+        Ok(rewriter.define_math_intrinsics()?)
+    }
+}
+
+impl Rewriter<'_, '_> {
+    fn optimize(&self) -> Result<(), Diagnostic> {
+        // The pipeline would answer these itself, without our options.
+        self.answer_reflection();
+        let passes = format!("default<O{}>", self.options.opt_level.min(3));
+        let (cpu, features) = (self.target.sm.to_string(), format!("+ptx{}", self.target.ptx.0));
+        self.session
+            .optimize(self.module, &Pipeline { passes: &passes, cpu: &cpu, features: &features, verify_each: false })
+    }
+}
