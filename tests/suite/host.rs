@@ -20,6 +20,10 @@ const RESPELLINGS: [(&str, &str); 5] = [
     ("\"target-cpu\"", "\"device-cpu\""),
     ("\"target-features\"", "\"device-features\""),
 ];
+const DECLARATIONS: &str = "
+declare void @host.launch(ptr, ptr, ptr, i64)
+declare double @host.fma.to.odd(double, double, double)
+";
 const BUFFER_ALIGNMENT: usize = 256;
 
 static RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -63,7 +67,7 @@ pub fn run(ir: &str, launches: &[Launch]) -> Result<Vec<Outcome>> {
 
 /// IR that makes each launch in turn, with the arguments of one launch in one array.
 fn main_function(launches: &[Launch]) -> Result<String> {
-    let (mut text, mut main) = ("\ndeclare void @host.launch(ptr, ptr, ptr, i64)\n".to_owned(), String::new());
+    let (mut text, mut main) = (DECLARATIONS.to_owned(), String::new());
     for (number, Launch { shape, arguments }) in launches.iter().enumerate() {
         let (mut bytes, mut operands) = (Vec::new(), Vec::new());
         writeln!(text, "define internal void @host.call.{number}() {{")?;

@@ -1,5 +1,7 @@
 //! A kernel launch with typed arguments, as a `LAUNCH:` line spells it, and the comparison of what it leaves behind.
 
+use std::fmt;
+
 use anyhow::{Context, Result, bail, ensure};
 use ll2ptx::sim;
 use rustc_apfloat::Float;
@@ -62,6 +64,17 @@ impl Launch {
         let first = &faults[..faults.len().min(12)];
         ensure!(faults.is_empty(), "`{}` left {} wrong values:\n{}", self.shape.kernel, faults.len(), first.join("\n"));
         Ok(())
+    }
+}
+
+/// Spells a launch of one thread on buffers.
+impl fmt::Display for Launch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shape.kernel)?;
+        self.arguments.iter().try_for_each(|Argument { element, bytes, .. }| {
+            let values: Vec<_> = elements(*element, bytes).map(|bits| format!("{bits:#x}")).collect();
+            write!(f, " {}[]={}", element.mangled(), values.join(","))
+        })
     }
 }
 

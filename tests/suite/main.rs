@@ -1,10 +1,14 @@
 //! The data-driven and generated tests, in one program because each links LLVM. docs/testing.md describes them.
 
+mod abi;
 mod device;
+mod generate;
 mod host;
 mod intrinsics;
 mod launch;
 mod lit;
+mod random;
+mod stress;
 mod tools;
 mod types;
 mod values;
@@ -24,6 +28,8 @@ fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 
 fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
-    let trials = lit::trials(&files).chain(values::trials(&files)).chain(intrinsics::trials()).collect();
+    let generated =
+        intrinsics::trials().into_iter().chain(random::trials()).chain(abi::trials()).chain(stress::trials());
+    let trials = lit::trials(&files).chain(values::trials(&files)).chain(generated).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }

@@ -1,10 +1,11 @@
 //! The programs that tests call, and the files that they read.
 
-use std::fs;
 use std::io::{Seek, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
@@ -29,7 +30,9 @@ pub fn output_of(command: &mut Command, input: impl AsRef<[u8]>) -> Result<Vec<u
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let output = command.stdin(stdin).output().with_context(|| format!("cannot start {program}"))?;
     if !output.status.success() {
-        bail!("{program} failed ({})\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+        let messages = String::from_utf8_lossy(&output.stderr);
+        let before_backtrace = messages.split("PLEASE submit").next().unwrap_or_default();
+        bail!("{program} failed ({})\n{before_backtrace}", output.status);
     }
     Ok(output.stdout)
 }
@@ -44,6 +47,13 @@ pub fn assemble(ptx: &str, options: &[&str]) -> Result<()> {
         output_of(script("ptxas-verify").args(options), ptx)?;
     }
     Ok(())
+}
+
+/// The seeds of generated tests: `quick`, unless `SEEDS=FIRST..END` says otherwise.
+pub fn seeds(quick: Range<u64>) -> Range<u64> {
+    let Ok(text) = env::var("SEEDS") else { return quick };
+    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    range.expect("SEEDS is a range such as 0..20000")
 }
 
 /// Every file under `folder`, in order.

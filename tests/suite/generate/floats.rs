@@ -1,0 +1,206 @@
+//! Floating-point statements. The sign and payload of a NaN are the target's choice, so they never reach a result.
+
+use fastrand::Rng;
+
+use super::values::{Value, splat};
+use super::{Generator, join, reference};
+
+use crate::types::{Scalar, Type};
+
+fn bias(float: Scalar) -> u128 {
+    (1 << (float.bits() - float.fraction_bits() - 2)) - 1
+}
+
+/// Zeros, subnormals, infinities, NaNs, ties, and ordinary numbers near 1.
+pub fn interesting_bits(random: &mut Rng, float: Scalar) -> u128 {
+    let (bias, precision) = (bias(float), float.fraction_bits());
+    let exponent = match random.u8(..16) {
+        0 | 1 => 0,
+        2 => 2 * bias + 1,
+        3 => [1, 2 * bias][random.usize(..2)],
+        4 | 5 => random.u128(..=2 * bias),
+        6 | 7 => (bias + random.u128(..70)).min(2 * bias),
+        _ => bias + random.u128(..10) - 3,
+    };
+    let fraction = match random.u8(..6) {
+        0 => 0,
+        1 => random.u128(..8) << (precision - 3),
+        2 => [1, (1 << precision) - 1][random.usize(..2)],
+        _ => random.u128(..1 << precision),
+    };
+    u128::from(random.bool()) << (float.bits() - 1) | exponent << precision | fraction
+}
+
+pub fn constant(ty: Type, bits: u128) -> Value {
+    let text = match ty.scalar {
+        Scalar::Half => format!("0xH{bits:04X}"),
+        Scalar::BFloat => format!("0xR{bits:04X}"),
+        Scalar::Float => format!("0x{:016X}", f64::from(f32::from_bits(bits as u32)).to_bits()),
+        Scalar::Fp128 => format!("0xL{:016X}{:016X}", bits as u64, bits >> 64),
+        _ => format!("0x{bits:016X}"),
+    };
+    splat(ty, text)
+}
+
+/// Two to the power of `exponent`, or infinity.
+fn power_of_two(ty: Type, exponent: u32) -> Value {
+    let bias = bias(ty.scalar);
+    constant(ty, (bias + u128::from(exponent)).min(2 * bias + 1) << ty.scalar.fraction_bits())
+}
+
+fn quiet_nan(ty: Type) -> Value {
+    constant(ty, (4 * bias(ty.scalar) + 3) << (ty.scalar.fraction_bits() - 1))
+}
+
+fn replace_nan(g: &mut Generator, value: &Value, replacement: &Value) -> Value {
+    let is_nan = g.compare("uno", value, value);
+    g.select(&is_nan, replacement, value)
+}
+
+/// The value if its magnitude is under two to the power of `exponent`, else zero.
+fn bounded(g: &mut Generator, value: &Value, exponent: u32) -> Value {
+    let magnitude = g.intrinsic("fabs", value.ty, &[value]);
+    let fits = g.compare("olt", &magnitude, &power_of_two(value.ty, exponent));
+    g.select(&fits, value, &constant(value.ty, 0))
+}
+
+impl Generator {
+    /// The value, with an unlikely number in place of any NaN.
+    pub fn with_defined_bits(&mut self, value: &Value) -> Value {
+        if value.ty.is_float() { replace_nan(self, value, &constant(value.ty, 0x5A5A)) } else { value.clone() }
+    }
+}
+
+pub fn arithmetic(g: &mut Generator) {
+    let ty = g.type_of_kind(true);
+    let mut value = g.operand(ty);
+    for _ in 0..g.random.u8(1..3) {
+        let other = g.operand(ty);
+        value = match g.word("fadd fsub fmul fdiv fadd fsub fmul fneg", "frem") {
+            "fneg" => g.emit(ty, format!("fneg {value}")),
+            opcode if g.one_in(2) => g.op(opcode, &value, &other),
+            opcode => g.op(opcode, &other, &value),
+        };
+    }
+    g.keep(value);
+}
+
+pub fn intrinsic(g: &mut Generator) {
+    let ty = g.type_of_kind(true);
+    let (a, b) = (g.variable(ty), g.operand(ty));
+    let portable = "fabs sqrt floor ceil trunc rint nearbyint round roundeven fma fma copysign is.fpclass \
+        minnum maxnum minimum maximum minimumnum maximumnum";
+    let result = match g.word(portable, "canonicalize ldexp frexp powi lround llround lrint llrint") {
+        "fma" => fma(g, &a, &b),
+        "canonicalize" => {
+            let result = g.intrinsic("canonicalize", ty, &[&a]);
+            g.on_the_host(&result, &[&a], |_, lane| lane[0].clone());
+            result
+        }
+        "copysign" => {
+            let sign = g.with_defined_bits(&a);
+            g.intrinsic("copysign", ty, &[&b, &sign])
+        }
+        "is.fpclass" => {
+            let classes = g.random.u32(..256) << 2 | g.pick(&[0, 3]);
+            let result = g.intrinsic("is.fpclass", ty.of_int(1), &[&a, &splat(Type::int(32), classes)]);
+            g.on_the_host(&result, &[&a], |g, lane| reference::is_in_classes(g, &lane[0], classes));
+            result
+        }
+        name @ ("minnum" | "maxnum") => {
+            // A signalling NaN, and the order of the zeros, are left open.
+            let (a, b) = (replace_nan(g, &a, &quiet_nan(ty)), replace_nan(g, &b, &quiet_nan(ty)));
+            let result = g.intrinsic(name, ty, &[&a, &b]);
+            g.op("fadd", &result, &constant(ty, 0))
+        }
+        name if name.starts_with('m') => g.intrinsic(name, ty, &[&a, &b]),
+        "ldexp" => {
+            let width = g.pick(&[4, 9, 12, 16, 32]);
+            let exponent = g.variable(ty.of_int(width));
+            let exponent = g.resize("sext", &exponent, 32);
+            g.intrinsic("ldexp", ty, &[&a, &exponent])
+        }
+        "frexp" => return frexp(g, &a),
+        "powi" => {
+            // Small enough to be exact in any order of multiplication.
+            let base = g.variable(ty.of_int(3));
+            let (base, exponent) = (g.cast("sitofp", &base, ty), g.below(Type::int(32), 5));
+            g.intrinsic("powi", ty, &[&base, &exponent])
+        }
+        name if name.starts_with('l') => {
+            let a = bounded(g, &a, 62);
+            g.by_lane(ty.of_int(64), &[&a], |g, lane| g.intrinsic(name, Type::int(64), &[&lane[0]]))
+        }
+        name => g.intrinsic(name, ty, &[&a]),
+    };
+    g.keep(result);
+}
+
+fn fma(g: &mut Generator, a: &Value, b: &Value) -> Value {
+    let ty = a.ty;
+    let c = g.operand(ty);
+    if ty.width() == 16 && !g.recipe.beyond_llc {
+        return g.op("fmul", a, &c); // llc rounds twice where the target lacks the instruction.
+    }
+    let result = g.intrinsic("fma", ty, &[a, b, &c]);
+    if ty.width() == 16 {
+        g.on_the_host(&result, &[a, b, &c], reference::narrow_fma);
+    }
+    result
+}
+
+fn frexp(g: &mut Generator, value: &Value) {
+    let (finite, pair) = (bounded(g, value, u32::MAX), g.name("%pair"));
+    let fields = [value.ty, value.ty.of_int(32)];
+    let ty = format!("{{{}}}", join(fields));
+    g.line(format!("{pair} = call {ty} @llvm.frexp({finite})"));
+    for (index, field) in fields.into_iter().enumerate() {
+        let part = g.emit(field, format!("extractvalue {ty} {pair}, {index}"));
+        g.keep(part);
+    }
+}
+
+pub fn convert(g: &mut Generator, value: &Value, to: Type) -> Value {
+    let (from, sign, beyond_llc) = (value.ty, g.word("s u", ""), g.recipe.beyond_llc);
+    let is_signed = sign == "s";
+    match (from.is_float(), to.is_float()) {
+        _ if from == to => value.clone(),
+        (true, true) if from.width() == to.width() => {
+            let wide = g.cast("fpext", value, to.of(Scalar::Float));
+            g.cast("fptrunc", &wide, to)
+        }
+        (true, true) => g.cast(if from.width() < to.width() { "fpext" } else { "fptrunc" }, value, to),
+        (true, false) if to.width() > 64 && !beyond_llc => {
+            let narrow = convert(g, value, to.of_int(64));
+            g.convert(&narrow, to)
+        }
+        (true, false) => {
+            let (value, result) = if g.one_in(2) {
+                (value.clone(), g.intrinsic(&format!("fpto{sign}i.sat"), to, &[value]))
+            } else {
+                let value = bounded(g, value, to.width() - u32::from(is_signed));
+                let value = if is_signed { value } else { g.intrinsic("fabs", from, &[&value]) };
+                (value.clone(), g.cast(&format!("fpto{sign}i"), &value, to))
+            };
+
+            if to.width() > 64 {
+                g.on_the_host(&result, &[&value], |g, lane| {
+                    reference::float_to_integer(g, &lane[0], is_signed, to.element())
+                });
+            }
+            result
+        }
+        (false, _) => {
+            // Both llc and the host round twice on the way to bfloat.
+            let widest = if to.scalar == Scalar::BFloat { 24 } else { 64 };
+            let value = if beyond_llc { value.clone() } else { g.resize("zext", value, from.width().min(widest)) };
+            let result = g.cast(&format!("{sign}itofp"), &value, to);
+            if value.ty.width() > widest {
+                g.on_the_host(&result, &[&value], |g, lane| {
+                    reference::integer_to_float(g, &lane[0], is_signed, to.element())
+                });
+            }
+            result
+        }
+    }
+}

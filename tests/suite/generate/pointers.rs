@@ -1,0 +1,215 @@
+//! Regions of memory in every address space, and the ways that pointers into them are made.
+
+use std::fmt;
+
+use super::values::splat;
+use super::{Generator, MEMORY_BYTES};
+use crate::types::Type;
+
+/// Displays as the type of a pointer into the space.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Space {
+    Generic = 0,
+    Global = 1,
+    Shared = 3,
+    Constant = 4,
+    Local = 5,
+}
+
+/// An address with `size` initialised bytes behind it.
+#[derive(Clone)]
+pub struct Pointer {
+    pub name: String,
+    /// The space of its type.
+    pub space: Space,
+    /// The space that it points into; `Generic` if that is known only at run time.
+    pub home: Space,
+    pub size: u32,
+    pub align: u32,
+    pub is_writable: bool,
+    /// The start of a region that it may point into, which can stand in for it.
+    origin: (Space, String),
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::Generic { f.write_str("ptr") } else { write!(f, "ptr addrspace({})", *self as u8) }
+    }
+}
+
+impl fmt::Display for Pointer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.space, self.name)
+    }
+}
+
+impl Pointer {
+    /// A generic pointer to a whole region.
+    pub fn root(name: &str, home: Space, size: u32, align: u32, is_writable: bool) -> Self {
+        let (name, space) = (name.to_owned(), Space::Generic);
+        Self { origin: (space, name.clone()), name, space, home, size, align, is_writable }
+    }
+
+    /// The same pointer, in a function that knows of no other way to the region.
+    pub fn as_root(&self) -> Self {
+        Self { origin: (self.space, self.name.clone()), ..self.clone() }
+    }
+
+    /// What is known after adding a multiple of `step`, at most `most`.
+    pub fn advanced(&self, step: u32, most: u32) -> Self {
+        Self { size: self.size - most, align: 1 << (self.align | step).trailing_zeros(), ..self.clone() }
+    }
+}
+
+impl Generator {
+    /// Defines a pointer of which the same is known as of `like`.
+    pub fn pointer(&mut self, like: Pointer, instruction: String) -> Pointer {
+        let name = self.name("%p");
+        self.line(format!("{name} = {instruction}"));
+        Pointer { name, ..like }
+    }
+
+    /// A pointer to at least `size` bytes, more likely a recent one.
+    pub fn region(&mut self, size: u32, is_written: bool) -> Option<Pointer> {
+        let fitting =
+            self.body.pointers.iter().filter(|pointer| pointer.size >= size && (pointer.is_writable || !is_written));
+        let fitting: Vec<_> = fitting.cloned().collect();
+        let count = fitting.len().max(1);
+        fitting.get(self.random.usize(..count).max(self.random.usize(..count))).cloned()
+    }
+
+    pub fn offset(&mut self, pointer: &Pointer, bytes: u32) -> Pointer {
+        if bytes == 0 {
+            return pointer.clone();
+        }
+        let flags = self.pick(&["", "inbounds", "inbounds nuw"]);
+        self.pointer(pointer.advanced(bytes, bytes), format!("getelementptr {flags} i8, {pointer}, i64 {bytes}"))
+    }
+
+    /// A place for `size` bytes at a constant offset, most often an aligned one.
+    pub fn place_in(&mut self, region: &Pointer, size: u32) -> Pointer {
+        let step = if self.one_in(6) { 1 } else { size.next_power_of_two() };
+        let offset = self.random.u32(..=(region.size - size).min(48)) / step * step;
+        self.offset(region, offset)
+    }
+
+    pub fn in_space(&mut self, pointer: &Pointer, space: Space) -> Pointer {
+        if pointer.space == space {
+            return pointer.clone();
+        }
+        self.pointer(Pointer { space, ..pointer.clone() }, format!("addrspacecast {pointer} to {space}"))
+    }
+
+    /// Fills a new region, and offers it to the function's statements.
+    fn add_region(&mut self, region: Pointer) {
+        if self.one_in(2) {
+            self.line(format!("call void @llvm.memcpy({region}, ptr align 16 %in, i64 {}, i1 false)", region.size));
+        } else {
+            for offset in (0..region.size).step_by(8) {
+                let (value, place) = (self.operand(Type::int(64)), self.offset(&region, offset));
+                self.line(format!("store {value}, {place}, align {}", place.align.min(8)));
+            }
+        }
+        self.body.pointers.push(region);
+    }
+}
+
+pub fn module_regions(g: &mut Generator) {
+    for space in [Space::Global, Space::Shared, Space::Constant] {
+        let (name, size, align) = (g.name("@region"), g.pick(&[32, 64]), g.pick(&[1, 4, 16, 32]));
+        let region = Pointer { space, ..Pointer::root(&name, space, size, align, space != Space::Constant) }.as_root();
+        let bytes: String = g.integer_bytes(size).iter().map(|byte| format!("\\{byte:02X}")).collect();
+        if g.one_in(2) {
+            continue;
+        }
+        let kind = if region.is_writable { "global" } else { "constant" };
+        let contents = if space == Space::Shared { "undef".to_owned() } else { format!("c\"{bytes}\"") };
+        g.helpers +=
+            &format!("{name} = internal addrspace({}) {kind} [{size} x i8] {contents}, align {align}\n", space as u8);
+        if space == Space::Shared { g.add_region(region) } else { g.body.pointers.push(region) }
+    }
+}
+
+pub fn stack_regions(g: &mut Generator) {
+    for _ in 0..g.random.u8(..3) {
+        let (size, align) = (g.pick(&[8, 16, 16, 32, MEMORY_BYTES / 2]), g.pick(&[1, 4, 8, 16, 32]));
+        let name = if g.one_in(8) {
+            let (spare, name) = (g.below(Type::int(32), 8), g.name("%p"));
+            let count = g.op("add", &spare, &splat(spare.ty, size));
+            g.line(format!("{name} = alloca i8, {count}, align {align}"));
+            name
+        } else {
+            g.alloca(format!("[{size} x i8]"), align)
+        };
+        g.add_region(Pointer::root(&name, Space::Local, size, align, true));
+    }
+}
+
+/// Defines `pointer` without the statement that made it.
+pub fn stand_in(g: &mut Generator, pointer: &Pointer) {
+    let (space, name) = pointer.origin.clone();
+    let generic = g.in_space(&Pointer { space, name, ..pointer.clone() }, Space::Generic);
+    let origin = g.in_space(&generic, pointer.space);
+    g.line(format!("{} = getelementptr i8, {origin}, i64 0", pointer.name));
+}
+
+pub fn derive(g: &mut Generator) {
+    let Some(from) = g.region(16, false) else { return };
+    let result = match g.random.u8(..7) {
+        0 => g.place_in(&from, 8),
+        1 | 2 => indexed(g, &from),
+        3 | 4 => g.in_space(&from, if from.space == Space::Generic { from.home } else { Space::Generic }),
+        5 => {
+            let (i64, offset) = (Type::int(64), g.random.u32(..=from.size / 16) * 4);
+            let address = g.emit(i64, format!("ptrtoint {from} to i64"));
+            let address = g.op("add", &address, &splat(i64, offset));
+            g.pointer(from.advanced(offset, offset), format!("inttoptr {address} to {}", from.space))
+        }
+        _ => {
+            let (slot, volatile) = (g.alloca(from.space, 8), g.pick(&["", "volatile"]));
+            g.line(format!("store {from}, ptr {slot}, align 8"));
+            g.pointer(from.clone(), format!("load {volatile} {}, ptr {slot}, align 8", from.space))
+        }
+    };
+    if result.name != from.name {
+        g.body.pointers.push(result);
+    }
+}
+
+/// Adds a run-time index, written as a sum whose parts may be negative or wrap, to mislead the folding of offsets.
+fn indexed(g: &mut Generator, from: &Pointer) -> Pointer {
+    let (stride, ty) = (g.pick(&[1, 2, 3, 4, 8]), Type::int(g.pick(&[8, 16, 32, 32, 64])));
+    let count = (from.size / 2 / stride).min(8) + 1;
+    let (index, bias) = (g.below(ty, count), g.random.i32(-20..20));
+    let biased = g.op("sub", &index, &splat(ty, bias));
+    let flags = g.pick(&["add", "add nsw"]);
+    let index = g.op(flags, &biased, &splat(ty, bias));
+    let extension = g.word("zext sext", "");
+    let index = if g.one_in(2) { g.resize(extension, &index, 64) } else { index };
+    let flags = g.pick(&["", "inbounds"]);
+    g.pointer(
+        from.advanced(stride, (count - 1) * stride),
+        format!("getelementptr {flags} [{stride} x i8], {from}, {index}"),
+    )
+}
+
+/// Chooses between two pointers at run time, with a select or a phi.
+pub fn merge(g: &mut Generator) {
+    let (Some(mut a), Some(mut b)) = (g.region(8, false), g.region(8, false)) else { return };
+    if a.space != b.space {
+        (a, b) = (g.in_space(&a, Space::Generic), g.in_space(&b, Space::Generic));
+    }
+    let home = if a.home == b.home { a.home } else { Space::Generic };
+    let (size, align, is_writable) = (a.size.min(b.size), a.align.min(b.align), a.is_writable && b.is_writable);
+    let (either, condition) = (Pointer { home, size, align, is_writable, ..a.clone() }, g.condition(Type::int(1)));
+    let result = if g.one_in(2) {
+        g.pointer(either, format!("select {condition}, {a}, {b}"))
+    } else {
+        let (before, detour, after) = (g.body.block.clone(), g.name("%detour"), g.name("%join"));
+        g.branch(&condition, &detour, &after);
+        g.start(&detour);
+        g.continue_at(&after);
+        g.pointer(either, format!("phi {} [{}, {detour}], [{}, {before}]", a.space, a.name, b.name))
+    };
+    g.body.pointers.push(result);
+}

@@ -1,0 +1,122 @@
+//! What the host computes in place of the operations that its own back end gets wrong or lacks.
+
+use super::values::{Value, ones, splat};
+use super::{Generator, join};
+use crate::host::HOST_SPELLING;
+use crate::types::{Scalar, Type};
+
+/// fp128's exponent bias and fraction width.
+const BIAS: u32 = 16383;
+const FRACTION: u32 = 112;
+
+impl Generator {
+    /// Has the host compute `value`, which was just emitted, by applying `write` to each lane of the operands.
+    pub fn on_the_host(&mut self, value: &Value, operands: &[&Value], write: impl Fn(&mut Self, &[Value]) -> Value) {
+        let start = self.body.text.len();
+        let result = self.by_lane(value.ty, operands, write);
+        let instructions = self.body.text.split_off(start - 1).replace('\n', "");
+        self.body.text += &format!(" {HOST_SPELLING}{instructions}  {value:#} = bitcast {result} to {}\n", value.ty);
+    }
+
+    pub fn by_lane(&mut self, ty: Type, operands: &[&Value], write: impl Fn(&mut Self, &[Value]) -> Value) -> Value {
+        if ty.lanes.is_none() {
+            return write(self, &operands.iter().copied().cloned().collect::<Vec<_>>());
+        }
+        (0..ty.count()).fold(Value { ty, name: "poison".to_owned() }, |vector, lane| {
+            let extract = |value: &&Value| self.emit(value.ty.element(), format!("extractelement {value}, i32 {lane}"));
+            let lanes: Vec<_> = operands.iter().map(extract).collect();
+            let result = write(self, &lanes);
+            self.emit(ty, format!("insertelement {vector}, {result}, i32 {lane}"))
+        })
+    }
+}
+
+/// A 16-bit fma, rounded once.
+pub fn narrow_fma(g: &mut Generator, operands: &[Value]) -> Value {
+    let ty = operands[0].ty;
+    let wide: Vec<_> = operands.iter().map(|operand| g.cast("fpext", operand, ty.of(Scalar::Double))).collect();
+    let sum = g.emit(wide[0].ty, format!("call double @host.fma.to.odd({})", join(&wide)));
+    g.cast("fptrunc", &sum, ty)
+}
+
+/// Any integer to any float, rounded once: the bits that do not fit in fp128 are gathered into the lowest that does.
+pub fn integer_to_float(g: &mut Generator, value: &Value, is_signed: bool, to: Type) -> Value {
+    let (quad, kept) = (to.of(Scalar::Fp128), if to.scalar == Scalar::Fp128 { 128 } else { FRACTION });
+    let value = g.resize(if is_signed { "sext" } else { "zext" }, value, value.ty.width().max(128) + 1);
+    let (wide, never_poison) = (value.ty, splat(Type::int(1), false));
+    let magnitude = g.intrinsic("abs", wide, &[&value, &never_poison]);
+    let zeros = g.intrinsic("ctlz", wide, &[&magnitude, &never_poison]);
+    let excess = g.intrinsic("usub.sat", wide, &[&splat(wide, wide.width() - kept), &zeros]);
+    let top = g.op("lshr", &magnitude, &excess);
+    let restored = g.op("shl", &top, &excess);
+    let is_inexact = g.compare("ne", &restored, &magnitude);
+    let [top, sticky, excess] = [top, is_inexact, excess].map(|part| g.resize("zext", &part, 128));
+    let top = g.op("or", &top, &sticky);
+    let top = g.cast("uitofp", &top, quad);
+
+    let is_negative = g.compare("slt", &value, &splat(wide, 0));
+    let signed_bias = g.select(&is_negative, &splat(excess.ty, BIAS + 0x8000), &splat(excess.ty, BIAS));
+    let exponent = g.op("add", &excess, &signed_bias);
+    let scale = g.op("shl", &exponent, &splat(exponent.ty, FRACTION));
+    let scale = g.cast("bitcast", &scale, quad);
+    let result = g.op("fmul", &top, &scale);
+    if to == quad { result } else { g.cast("fptrunc", &result, to) }
+}
+
+/// Any float to any integer, saturating, from the bits of an fp128.
+pub fn float_to_integer(g: &mut Generator, value: &Value, is_signed: bool, to: Type) -> Value {
+    let (quad, wide) = (to.of(Scalar::Fp128), Type::int(to.width() + 128));
+    let value = if value.ty == quad { value.clone() } else { g.cast("fpext", value, quad) };
+    let is_nan = g.compare("uno", &value, &value);
+    let bits = g.cast("bitcast", &value, Type::int(128));
+    let is_negative = g.compare("slt", &bits, &splat(bits.ty, 0));
+    let bits = g.resize("zext", &bits, wide.width());
+    let fraction = g.op("and", &bits, &ones(wide, 0, FRACTION));
+    let significand = g.op("or", &fraction, &ones(wide, FRACTION, FRACTION + 1));
+    let exponent = g.op("lshr", &bits, &splat(wide, FRACTION));
+    let exponent = g.op("and", &exponent, &splat(wide, 0x7fff));
+    let whole_bits = g.intrinsic("usub.sat", wide, &[&exponent, &splat(wide, BIAS - 1)]);
+    let whole_bits = g.intrinsic("umin", wide, &[&whole_bits, &splat(wide, to.width() + 1)]);
+    let scaled = g.op("shl", &significand, &whole_bits);
+    let magnitude = g.op("lshr", &scaled, &splat(wide, FRACTION + 1));
+    let negated = g.op("sub", &splat(wide, 0), &magnitude);
+    let exact = g.select(&is_negative, &negated, &magnitude);
+
+    let value_bits = to.width() - u32::from(is_signed);
+    let least = if is_signed { ones(wide, value_bits, wide.width()) } else { splat(wide, 0) };
+    let clamped = g.intrinsic("smax", wide, &[&exact, &least]);
+    let clamped = g.intrinsic("smin", wide, &[&clamped, &ones(wide, 0, value_bits)]);
+    let result = g.cast("trunc", &clamped, to);
+    g.select(&is_nan, &splat(to, 0), &result)
+}
+
+pub fn funnel_shift(g: &mut Generator, operands: &[Value], is_left: bool) -> Value {
+    let (ty, width) = (operands[0].ty, operands[0].ty.width());
+    let amount = g.op("urem", &operands[2], &splat(ty, width));
+    let amount = if is_left { g.op("sub", &splat(ty, width), &amount) } else { amount };
+    let [high, low, amount] = [&operands[0], &operands[1], &amount].map(|part| g.resize("zext", part, 2 * width));
+    let high = g.op("shl", &high, &splat(high.ty, width));
+    let both = g.op("or", &high, &low);
+    let shifted = g.op("lshr", &both, &amount);
+    g.cast("trunc", &shifted, ty)
+}
+
+/// `llvm.is.fpclass`, for a mask that has both kinds of NaN or neither.
+pub fn is_in_classes(g: &mut Generator, value: &Value, classes: u32) -> Value {
+    let (word, width, fraction) = (Type::int(32), value.ty.width(), value.ty.scalar.fraction_bits());
+    let bits = g.cast("bitcast", value, Type::int(width));
+    let magnitude = g.op("and", &bits, &ones(bits.ty, 0, width - 1));
+    // Counts up from zero through subnormal and normal to infinity.
+    let thresholds = [(0, 1), (fraction, fraction + 1), (fraction, width - 1)];
+    let rank = thresholds.into_iter().fold(splat(word, 0), |rank, (from, to)| {
+        let has_reached = g.compare("uge", &magnitude, &ones(bits.ty, from, to));
+        let step = g.cast("zext", &has_reached, word);
+        g.op("add", &rank, &step)
+    });
+    let (negative, positive) = (g.op("sub", &splat(word, 5), &rank), g.op("add", &splat(word, 6), &rank));
+    let (is_negative, is_nan) = (g.compare("ne", &bits, &magnitude), g.compare("uno", value, value));
+    let class = g.select(&is_negative, &negative, &positive);
+    let class = g.select(&is_nan, &splat(word, 0), &class);
+    let shifted = g.op("lshr", &splat(word, classes), &class);
+    g.cast("trunc", &shifted, Type::int(1))
+}

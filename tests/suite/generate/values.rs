@@ -1,0 +1,261 @@
+//! Where operands come from and where results go, and the statements that take any type.
+
+use std::fmt;
+
+use super::{Generator, floats, join};
+use crate::types::{Scalar, Type};
+
+/// `%in` holds integers, then a section for each float type, then room for the longest vector to run over.
+const INTEGER_BYTES: u32 = 256;
+const FLOAT_BYTES: u32 = 128;
+const SPARE_BYTES: u32 = 384;
+
+/// An operand. It displays as `i32 %v`, and under `{:#}` as `%v`.
+#[derive(Clone)]
+pub struct Value {
+    pub ty: Type,
+    pub name: String,
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() { f.write_str(&self.name) } else { write!(f, "{} {}", self.ty, self.name) }
+    }
+}
+
+/// A constant with `lane` in every lane.
+pub fn splat(ty: Type, lane: impl fmt::Display) -> Value {
+    Value { ty, name: if ty.lanes.is_some() { format!("splat ({} {lane})", ty.scalar) } else { lane.to_string() } }
+}
+
+/// The integer with bits `from..to` set.
+pub fn ones(ty: Type, from: u32, to: u32) -> Value {
+    let digit = |at: u32| (0..4).filter(|bit| (from..to).contains(&(at * 4 + bit))).map(|bit| 1 << bit).sum::<u32>();
+    splat(ty, (0..ty.width().div_ceil(4)).rev().fold("u0x".to_owned(), |text, at| format!("{text}{:X}", digit(at))))
+}
+
+impl Generator {
+    pub fn emit(&mut self, ty: Type, instruction: String) -> Value {
+        let value = Value { ty, name: self.name("%v") };
+        self.line(format!("{value:#} = {instruction}"));
+        value
+    }
+
+    pub fn op(&mut self, opcode: &str, a: &Value, b: &Value) -> Value {
+        self.emit(a.ty, format!("{opcode} {a}, {b:#}"))
+    }
+
+    pub fn compare(&mut self, predicate: &str, a: &Value, b: &Value) -> Value {
+        let opcode = if a.ty.is_float() { "fcmp" } else { "icmp" };
+        self.emit(a.ty.of_int(1), format!("{opcode} {predicate} {a}, {b:#}"))
+    }
+
+    pub fn select(&mut self, condition: &Value, a: &Value, b: &Value) -> Value {
+        self.emit(a.ty, format!("select {condition}, {a}, {b}"))
+    }
+
+    pub fn cast(&mut self, opcode: &str, value: &Value, to: Type) -> Value {
+        self.emit(to, format!("{opcode} {value} to {to}"))
+    }
+
+    pub fn intrinsic(&mut self, name: &str, ty: Type, operands: &[&Value]) -> Value {
+        self.emit(ty, format!("call {ty} @llvm.{name}({})", join(operands)))
+    }
+
+    /// Truncates an integer, or extends it with `extension`.
+    pub fn resize(&mut self, extension: &str, value: &Value, width: u32) -> Value {
+        if width == value.ty.width() {
+            return value.clone();
+        }
+        self.cast(if width < value.ty.width() { "trunc" } else { extension }, value, value.ty.of_int(width))
+    }
+
+    /// Offers a value to later statements.
+    pub fn keep(&mut self, value: Value) {
+        let is_new = value.name.starts_with('%') && self.body.values.iter().all(|(known, _)| known.name != value.name);
+        if is_new {
+            self.body.values.push((value, false));
+        }
+    }
+
+    /// A value that an earlier statement kept, more likely a recent one.
+    fn kept(&mut self, is_wanted: impl Fn(Type) -> bool) -> Option<Value> {
+        let mut fitting: Vec<_> = self.body.values.iter_mut().filter(|(value, _)| is_wanted(value.ty)).collect();
+        let count = fitting.len().max(1);
+        let (value, is_used) = fitting.get_mut(self.random.usize(..count).max(self.random.usize(..count)))?;
+        *is_used |= self.random.u8(..3) != 0;
+        Some(value.clone())
+    }
+
+    /// Any value of a type, constants included.
+    pub fn operand(&mut self, ty: Type) -> Value {
+        if self.one_in(4) { self.constant(ty) } else { self.variable(ty) }
+    }
+
+    /// A value that is not known until the program runs.
+    pub fn variable(&mut self, ty: Type) -> Value {
+        let kept = match self.random.u8(..8) {
+            0 => None,
+            1 => self.kept(|other| other.lanes == ty.lanes).map(|other| self.convert(&other, ty)),
+            _ => self.kept(|other| other == ty),
+        };
+        kept.unwrap_or_else(|| self.input(ty))
+    }
+
+    /// A run-time integer under `limit`.
+    pub fn below(&mut self, ty: Type, limit: u32) -> Value {
+        let value = self.variable(ty);
+        match limit {
+            _ if ty.width() < 32 && limit >> ty.width() != 0 => value,
+            _ if limit.is_power_of_two() => self.op("and", &value, &splat(ty, limit - 1)),
+            _ => self.op("urem", &value, &splat(ty, limit)),
+        }
+    }
+
+    /// A comparison with one result for each of `ty`'s lanes.
+    pub fn condition(&mut self, ty: Type) -> Value {
+        if self.one_in(5) {
+            return self.variable(ty.of_int(1));
+        }
+        let ty = ty.of(self.any_type().scalar);
+        let (a, b) = (self.variable(ty), self.operand(ty));
+        let predicate = match ty.is_float() {
+            true => self.word("oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true false", ""),
+            false => self.word("eq ne ugt uge ult ule sgt sge slt sle", ""),
+        };
+        self.compare(predicate, &a, &b)
+    }
+
+    pub fn constant(&mut self, ty: Type) -> Value {
+        if ty.lanes.is_some() && self.one_in(2) {
+            let lanes: Vec<_> = (0..ty.count()).map(|_| self.constant(ty.element())).collect();
+            return Value { ty, name: format!("<{}>", join(lanes)) };
+        }
+        if ty.is_float() {
+            return floats::constant(ty, floats::interesting_bits(&mut self.random, ty.scalar));
+        }
+        let (width, bit) = (ty.width(), self.random.u32(..ty.width()));
+        match self.random.u8(..8) {
+            0 => ones(ty, bit, bit + 1),
+            1 => ones(ty, 0, bit + 1),
+            2 => ones(ty, self.pick(&[bit, width - 1]), width),
+            3 => splat(ty, self.random.i128(..) >> 128u32.saturating_sub(width)),
+            4 => splat(ty, self.random.i128(..) >> 127u32.saturating_sub(bit)),
+            _ => splat(ty, i128::from(self.random.i8(-3..=12)) % (1 << width.min(8))),
+        }
+    }
+
+    /// A value read from `%in`.
+    pub fn input(&mut self, ty: Type) -> Value {
+        let stored = self.storable(ty);
+        let align = stored.bytes().next_power_of_two().min(32);
+        let offset = match Scalar::FLOATS.iter().position(|&float| float == ty.scalar) {
+            Some(section) => INTEGER_BYTES + section as u32 * FLOAT_BYTES + self.random.u32(..FLOAT_BYTES),
+            None => self.random.u32(..INTEGER_BYTES),
+        };
+        let address = self.name("%p");
+        self.line(format!("{address} = getelementptr inbounds i8, ptr %in, i64 {}", offset / align * align));
+        let value = self.emit(stored, format!("load {stored}, ptr {address}, align {align}"));
+        self.resize("zext", &value, ty.width())
+    }
+
+    pub fn input_bytes(&mut self) -> Vec<u8> {
+        let mut bytes = self.integer_bytes(INTEGER_BYTES);
+        for float in Scalar::FLOATS {
+            for _ in 0..FLOAT_BYTES * 8 / float.bits() {
+                bytes.extend(
+                    &floats::interesting_bits(&mut self.random, float).to_le_bytes()[..float.bits() as usize / 8],
+                );
+            }
+        }
+        [bytes, self.integer_bytes(SPARE_BYTES)].concat()
+    }
+
+    /// Bytes that make small, extreme and arbitrary integers at every width.
+    pub fn integer_bytes(&mut self, count: u32) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        while bytes.len() < count as usize {
+            let size = 1 << self.random.usize(..5).min(bytes.len().trailing_zeros() as usize);
+            let sign = 1i128 << (size * 8 - 1);
+            let value = match self.random.u8(..6) {
+                0 => self.random.i128(-2..10),
+                1 => self.pick(&[sign, !sign, -1, 0]),
+                2 => self.random.i128(..) >> (128 - size * 4),
+                _ => self.random.i128(..),
+            };
+            bytes.extend(&value.to_le_bytes()[..size]);
+        }
+        bytes.truncate(count as usize);
+        bytes
+    }
+
+    /// Stores a value in a place of its own in `%out`.
+    pub fn observe(&mut self, value: &Value) {
+        let (extension, width) = (self.word("zext sext", ""), self.storable(value.ty).width());
+        let value = self.resize(extension, value, width);
+        let value = self.with_defined_bits(&value);
+        let align = value.ty.bytes().next_power_of_two().min(32);
+        let address = self.reserve_output(value.ty.bytes(), align);
+        self.line(format!("store {value}, ptr {address}, align {align}"));
+    }
+
+    pub fn reserve_output(&mut self, bytes: u32, align: u32) -> String {
+        let (address, offset) = (self.name("%p"), self.out_bytes.next_multiple_of(align));
+        self.out_bytes = offset + bytes;
+        self.line(format!("{address} = getelementptr inbounds i8, ptr %out, i64 {offset}"));
+        address
+    }
+
+    /// Any conversion to `to`, which has as many lanes.
+    pub fn convert(&mut self, value: &Value, to: Type) -> Value {
+        if value.ty.is_float() || to.is_float() {
+            return floats::convert(self, value, to);
+        }
+        let extension = self.word("zext sext", "");
+        self.resize(extension, value, to.width())
+    }
+}
+
+pub fn select(g: &mut Generator) {
+    let ty = g.any_type();
+    let shape = g.pick(&[ty, ty, ty.element()]);
+    let (condition, a, b) = (g.condition(shape), g.variable(ty), g.operand(ty));
+    let mut result = g.select(&condition, &a, &b);
+    if g.one_in(6) {
+        result = g.emit(ty, format!("freeze {result}"));
+    }
+    g.keep(condition);
+    g.keep(result);
+}
+
+pub fn cast(g: &mut Generator) {
+    let ty = g.any_type();
+    let mut value = g.operand(ty);
+    for _ in 0..g.random.u8(1..3) {
+        let is_float = g.one_in(3);
+        let scalar = if g.one_in(2) { g.any_scalar(is_float) } else { g.any_type().scalar };
+        value = g.convert(&value, ty.of(scalar));
+    }
+    g.keep(value);
+}
+
+pub fn bitcast(g: &mut Generator) {
+    let ty = g.passable_type();
+    let value = g.operand(ty);
+    let value = g.with_defined_bits(&value);
+    let floats = Scalar::FLOATS.into_iter().filter(|&float| g.recipe.beyond_llc || float != Scalar::Fp128);
+    let scalars = [1, 2, 4, 8, 8, 16, 32, 64, ty.bits()].map(Scalar::Int).into_iter().chain(floats);
+    let fitting = scalars.filter(|scalar| ty.bits().is_multiple_of(scalar.bits()) && scalar.bits() <= 256);
+    let shaped =
+        fitting.map(|scalar| Type { scalar, lanes: Some(ty.bits() / scalar.bits()).filter(|&lanes| lanes > 1) });
+    let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to)).chain([ty]).collect();
+    let to = g.pick(&types);
+    let result = g.cast("bitcast", &value, to);
+    g.keep(result);
+}
+
+pub fn observe_one(g: &mut Generator) {
+    if let Some(value) = g.kept(|_| true) {
+        g.observe(&value);
+    }
+}
