@@ -5,7 +5,7 @@ TEST := $(CUDA) cargo test --profile checked
 LINTERS := PYTHONPATH=.tools/linters
 LL2PTX := target/release/ll2ptx
 
-.PHONY: build demo test lint
+.PHONY: build demo test fuzz stress gpu-test bench gpu-bench lint
 
 build:
 	@scripts/setup build
@@ -22,6 +22,27 @@ demo: build
 test:
 	@scripts/setup build test
 	$(TEST) --no-fail-fast -- $(ONLY)
+
+fuzz:
+	@scripts/setup build test
+	SEEDS=$(or $(SEEDS),0..20000) $(TEST) --test suite -- --quiet random/
+
+stress:
+	@scripts/setup build test
+	SEEDS=$(or $(SEEDS),0..2000) $(TEST) --test suite -- --quiet stress/
+
+gpu-test:
+	@scripts/setup build test
+	@if sm=$$(scripts/cuda_driver.py); then LL2PTX_GPU=$$sm $(TEST) --test suite -- value/ random/ abi/; \
+	else echo "gpu-test: skipped, as there is no GPU"; fi
+
+bench: build
+	@scripts/setup test bench
+	$(CUDA) scripts/bench.py $(LL2PTX)
+
+gpu-bench: build
+	@scripts/setup test
+	$(CUDA) scripts/gpu_bench.py $(LL2PTX)
 
 lint:
 	@scripts/setup build lint
