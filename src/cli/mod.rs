@@ -6,6 +6,7 @@ mod flags;
 mod generate;
 mod opt;
 mod ptxas;
+mod run;
 mod spelling;
 mod upgrade;
 
@@ -36,6 +37,9 @@ enum Command {
     /// Upgrade legacy annotations and run LLVM's passes, as LLVM's opt does
     #[command(version, args_override_self = true)]
     Opt(opt::Arguments),
+    /// Run a kernel on the CPU, in a strict PTX simulator
+    #[command(args_override_self = true)]
+    Run(Box<run::Arguments>),
     /// Upgrade legacy annotations in source files, keeping their comments, names and layout
     Upgrade(upgrade::Arguments),
     /// Print the manual page, or completions for a shell
@@ -46,6 +50,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Opt(arguments) => opt::run(arguments),
+            Self::Run(arguments) => run::run(*arguments),
             Self::Upgrade(arguments) => upgrade::run(arguments),
             Self::Generate(arguments) => generate::run(arguments, Cli::command()),
         }
@@ -98,7 +103,7 @@ fn parse(arguments: Vec<OsString>) -> Cli {
 fn report(error: &anyhow::Error) {
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();
-    } else if error.is::<Failure>() || error.is::<Diagnostic>() {
+    } else if error.is::<Failure>() || error.is::<Diagnostic>() || error.is::<run::Stopped>() {
         tell(format_args!("{error:#}\n"));
     } else {
         tell(format_args!("error: {error:#}\n"));

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+const MAX_EXCERPT: usize = 200;
+
 /// What went wrong, for callers that treat some causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -67,6 +69,35 @@ pub struct Error {
 impl Error {
     pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), place: None, thread: None, output: String::new() }
+    }
+
+    pub(super) fn malformed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, message)
+    }
+
+    pub(super) fn unsupported(what: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, format!("the simulator does not model {what}"))
+    }
+
+    /// Gives the error a line, unless it has one.
+    pub(super) fn on_line(mut self, line: u32) -> Self {
+        self.place.get_or_insert_with(|| Box::new(Place { module: 0, line, excerpt: String::new(), source: None }));
+        self
+    }
+
+    pub(super) fn in_module(mut self, module: usize) -> Self {
+        self.place.iter_mut().for_each(|place| place.module = module);
+        self
+    }
+
+    /// Copies the line at fault from the texts of the modules.
+    pub(super) fn quoting(mut self, texts: &[impl AsRef<str>]) -> Self {
+        if let Some(place) = &mut self.place {
+            let line = texts[place.module].as_ref().lines().nth(place.line as usize - 1).unwrap_or_default();
+            let words = line.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+            place.excerpt = words.collect::<Vec<_>>().join(" ").chars().take(MAX_EXCERPT).collect();
+        }
+        self
     }
 
     /// The whole message, with `file` as the name of the PTX text.

@@ -1,0 +1,143 @@
+//! `ll2ptx run`: launches one kernel in the simulator.
+
+mod value;
+
+use std::ffi::OsString;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::error::ErrorKind as Usage;
+
+use self::value::Value;
+use super::flags::CompileFlags;
+use super::{files, tell, tell_all};
+use crate::sim::{self, ErrorKind, Launch, Program};
+use crate::source::Source;
+
+const ARGUMENT_FORMS: &str = "\
+Each ARG is one of these, where T is i8 to i128, u8 to u128, f16, bf16, f32 or f64:
+  T=V                a scalar, such as i32=5 or f32=1.5; 0x gives the bits of any type
+  T[]=V,V,...        a buffer of these values
+  T[N]               a buffer of N zeros
+  T[N]=V,...         a buffer of N values, repeating these
+  file=PATH          a buffer of the file's bytes; the file is not changed
+  struct=T:V,T:V,... a by-value struct, laid out as in C
+  bytes=HEX          a by-value struct, byte by byte
+Buffers with a type are printed after the run.";
+
+#[derive(Args)]
+#[command(after_help = ARGUMENT_FORMS)]
+pub struct Arguments {
+    /// PTX, or LLVM IR to compile first; `-` is standard input
+    file: PathBuf,
+    /// The value of each kernel parameter
+    #[arg(value_name = "ARG", value_parser = OsStringValueParser::new().try_map(Value::parse))]
+    values: Vec<Value>,
+    /// The kernel to launch [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The number of blocks
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = dimensions, default_value = "1")]
+    grid: [u32; 3],
+    /// The number of threads in a block [default: the size that the kernel requires, else 1]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = dimensions)]
+    block: Option<[u32; 3]>,
+    /// The size of each block's dynamic shared memory
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    shared: usize,
+    /// Write the final bytes of argument N, counted from 0, to PATH
+    #[arg(long, value_name = "N=PATH", value_parser = OsStringValueParser::new().try_map(destination))]
+    save: Vec<(usize, PathBuf)>,
+    /// Stop when all threads together have executed this many instructions
+    #[arg(long, value_name = "N", default_value_t = Launch::DEFAULT_STEP_BUDGET)]
+    max_steps: u64,
+    #[command(flatten)]
+    flags: CompileFlags,
+}
+
+/// A simulator error as it is printed.
+#[derive(Debug)]
+pub struct Stopped(String);
+
+impl std::fmt::Display for Stopped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Stopped {}
+
+fn dimensions(text: &str) -> Result<[u32; 3], &'static str> {
+    let lengths: Option<Vec<_>> = text.split(',').map(|it| it.trim().parse().ok().filter(|&it| it > 0)).collect();
+    match lengths.as_deref() {
+        Some(&[x]) => Ok([x, 1, 1]),
+        Some(&[x, y]) => Ok([x, y, 1]),
+        Some(&[x, y, z]) => Ok([x, y, z]),
+        _ => Err("expected one to three positive numbers, separated by commas"),
+    }
+}
+
+fn destination(text: OsString) -> Result<(usize, PathBuf), &'static str> {
+    let parts = value::split_assignment(&text).filter(|(_, path)| !path.is_empty());
+    parts.and_then(|(index, path)| Some((index.parse().ok()?, path.into()))).ok_or("expected N=PATH, such as 0=out.bin")
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { file, values, kernel, grid, block, shared, save, max_steps, flags } = arguments;
+    if let Some((index, _)) = save.iter().find(|(index, _)| *index >= values.len()) {
+        let message = format!("--save names argument {index}, but {} are given, counted from 0\n", values.len());
+        bail!(clap::Error::raw(Usage::InvalidValue, message));
+    }
+    let (name, ptx) = read_ptx(&file, flags)?;
+    let stopped = |error: sim::Error| {
+        let help = if error.kind == ErrorKind::StepBudget { "\n  help: --max-steps raises the limit" } else { "" };
+        Stopped(format!("{}{help}", error.report(&name)))
+    };
+    let program = Program::parse(&ptx).map_err(stopped)?;
+    let kernel = kernel.map_or_else(|| only_kernel(&program, &name), Ok)?;
+    let block = block.or(program.required_block(&kernel)).unwrap_or([1; 3]);
+    let launch = Launch { kernel, grid, block, shared_bytes: shared, step_budget: max_steps };
+    let inputs = values.iter().map(Value::load).collect::<Result<Vec<_>>>()?;
+
+    let print = |text: &str| files::write(Path::new("-"), text.as_bytes());
+    let outcome = match program.run(&launch, &inputs) {
+        Ok(outcome) => outcome,
+        Err(error) => return print(&error.output).and(Err(stopped(error).into())),
+    };
+    let mut text = outcome.output;
+    for (index, (value, bytes)) in values.iter().zip(&outcome.arguments).enumerate() {
+        if let Some(contents) = value.show(bytes) {
+            let separator = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            writeln!(text, "{separator}argument {index}: {contents}")?;
+        }
+    }
+    print(&text)?;
+    save.iter().try_for_each(|(index, path)| files::write(path, &outcome.arguments[*index]))
+}
+
+/// The PTX to run, and what messages call it.
+fn read_ptx(path: &Path, flags: CompileFlags) -> Result<(String, String)> {
+    let name = if files::is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
+    let content = files::read(path)?;
+    let text = String::from_utf8_lossy(&content);
+    if sim::is_ptx(&text) || path.extension().is_some_and(|extension| extension == "ptx") {
+        return Ok((name, text.into_owned()));
+    }
+    let sources = [Source::new(&name, content)];
+    let compiled = crate::compile(&sources, &flags.options(super::Program::Ll2ptx))
+        .inspect_err(|failure| tell(&failure.report))?;
+    tell(&compiled.report);
+    tell_all(&compiled.warnings);
+    Ok((format!("<PTX of {name}>"), compiled.ptx))
+}
+
+fn only_kernel(program: &Program, name: &str) -> Result<String> {
+    match program.kernels().collect::<Vec<_>>()[..] {
+        [kernel] => Ok(kernel.into()),
+        [] => bail!("{name} has no kernel"),
+        ref kernels => bail!("{name} has {} kernels; choose one with --kernel: {}", kernels.len(), kernels.join(", ")),
+    }
+}

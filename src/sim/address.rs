@@ -1,0 +1,140 @@
+//! Where each state space lies.
+//!
+//! On a GPU many wrong addresses happen to work, because every space starts at zero. Here each space has a range of
+//! its own, and its generic window lies at a distance of its own. So a missing, doubled or mismatched `cvta` gives an
+//! address that no access accepts, and the address tells which mistake was made. Global addresses are generic ones.
+
+use std::fmt;
+use std::ops::Range;
+
+/// A state space, as an instruction or a declaration names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Generic,
+    Global,
+    Const,
+    /// The parameters of the kernel. Those of device functions live in local memory.
+    Param,
+    Local,
+    /// The shared memory of the thread's own block.
+    Shared,
+    /// The shared memory of any block in the cluster.
+    Cluster,
+}
+
+pub const MAX_CLUSTER_BLOCKS: u64 = 16;
+/// Shared addresses come in views of this size: the block's own memory first, then that of each block by rank.
+const SHARED_VIEW: u64 = 0x80_0000;
+const SHARED_START: u64 = 0x800_0000;
+/// The end of a view belongs to the array whose size the launch gives.
+pub const DYNAMIC_SHARED: Range<u64> = SHARED_START + SHARED_VIEW - 0x10_0000..SHARED_START + SHARED_VIEW;
+
+const FIRST_FUNCTION: u64 = 0x10_0000;
+const FUNCTION_STRIDE: u64 = 16;
+
+/// The spaces that have a window in the generic space, narrower before wider.
+const WINDOWED: [Space; 5] = [Space::Local, Space::Shared, Space::Const, Space::Param, Space::Cluster];
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Generic => "generic",
+            Self::Global => ".global",
+            Self::Const => ".const",
+            Self::Param => ".param",
+            Self::Local => ".local",
+            Self::Shared => ".shared",
+            Self::Cluster => ".shared::cluster",
+        })
+    }
+}
+
+/// The address map of a program with 32-bit or 64-bit addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressMap {
+    pub bits: u32,
+}
+
+impl AddressMap {
+    /// The addresses that an access in `space` may use.
+    pub fn range(self, space: Space) -> Range<u64> {
+        match space {
+            Space::Const => 0x100_0000..0x200_0000,
+            Space::Param => 0x200_0000..0x300_0000,
+            Space::Local => 0x400_0000..0x800_0000,
+            Space::Shared => SHARED_START..SHARED_START + SHARED_VIEW,
+            Space::Cluster => SHARED_START..SHARED_START + SHARED_VIEW * (1 + MAX_CLUSTER_BLOCKS),
+            Space::Generic | Space::Global if self.bits == 32 => 0xB100_0000..0xFFFF_0000,
+            Space::Generic | Space::Global => 0x1000_0000_0000..0x7000_0000_0000,
+        }
+    }
+
+    /// What `cvta` adds to an address in `space`.
+    pub fn displacement(self, space: Space) -> u64 {
+        let low = match space {
+            Space::Generic | Space::Global => return 0,
+            Space::Const => 0x2000_0000,
+            Space::Param => 0x3000_0000,
+            Space::Local => 0x4000_0000,
+            Space::Shared | Space::Cluster => 0x5000_0000,
+        };
+        if self.bits == 32 { low } else { 0x7F00_0000_0000 + low }
+    }
+
+    /// The space that a generic address points into, and its address there. Whatever is in no window is global.
+    pub fn resolve(self, generic: u64) -> (Space, u64) {
+        if !self.range(Space::Global).contains(&generic) {
+            for space in WINDOWED {
+                let address = generic.wrapping_sub(self.displacement(space));
+                if self.range(space).contains(&address) {
+                    return (space, address);
+                }
+            }
+        }
+        (Space::Global, generic)
+    }
+
+    /// Says what `address` is, if it is valid in some space.
+    pub fn identify(self, address: u64) -> Option<String> {
+        let own = WINDOWED.into_iter().chain([Space::Global]).find(|&space| self.range(space).contains(&address));
+        match (own, self.resolve(address).0) {
+            (Some(space), _) => Some(format!("a {space} address")),
+            (None, Space::Global) => None,
+            (None, space) => Some(format!("a generic address of {space} memory")),
+        }
+    }
+
+    /// How much unowned room to leave between the variables of `space`, for overruns to fall into.
+    pub fn gap(self, space: Space) -> u64 {
+        match space {
+            Space::Global if self.bits == 64 => 0x100_0000,
+            Space::Global | Space::Shared => 1024,
+            _ => 128,
+        }
+    }
+}
+
+/// The first address from `from` on that has the alignment `align` and no greater one, so that none can be relied on.
+pub fn barely_aligned(from: u64, align: u64) -> u64 {
+    from.next_multiple_of(align) | align
+}
+
+/// Splits a `.shared::cluster` address into the rank that it names, if any, and the address within that block.
+pub fn split_shared(address: u64) -> (Option<usize>, u64) {
+    let offset = address.wrapping_sub(SHARED_START);
+    (((offset / SHARED_VIEW) as usize).checked_sub(1), SHARED_START + offset % SHARED_VIEW)
+}
+
+/// The address of the same shared memory in the block of rank `rank`.
+pub fn shared_in_block(address: u64, rank: u64) -> u64 {
+    split_shared(address).1 + (rank + 1) * SHARED_VIEW
+}
+
+pub fn function_address(index: usize) -> u64 {
+    FIRST_FUNCTION + index as u64 * FUNCTION_STRIDE
+}
+
+pub fn function_index(address: u64) -> Option<usize> {
+    let offset = address.checked_sub(FIRST_FUNCTION)?;
+    offset.is_multiple_of(FUNCTION_STRIDE).then_some((offset / FUNCTION_STRIDE) as usize)
+}

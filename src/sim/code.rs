@@ -1,0 +1,242 @@
+//! A program in the form that the machine executes.
+//!
+//! Every operand is a slot in the function's frame: registers, but also constants and the addresses of variables.
+//! A slot holds its value zero-extended to 64 bits, and a `.b128` takes two. Whatever only computes is a closure over
+//! the frame, so the meaning of an instruction stands beside its syntax, in `decode`.
+
+use rustc_hash::FxHashMap;
+
+use super::Error;
+use super::address::Space;
+use super::syntax::{LaunchBounds, Location};
+
+pub type Slot = usize;
+
+/// Takes results that nobody wants. It is two slots wide.
+pub const SINK: Slot = 0;
+pub const ZERO: Slot = 2;
+/// The carry flag, which like all slots does not cross a call.
+pub const CARRY: Slot = 3;
+/// The address of the `.param` variables that the function declares for its own calls.
+pub const OUTGOING: Slot = 4;
+pub const FIRST_FREE_SLOT: Slot = 5;
+
+pub const WARP_SIZE: usize = 32;
+
+/// Arbitrary bits that are the same on every run.
+pub fn junk(seed: u64) -> u64 {
+    let bits = (seed ^ 0xBAD0_BAD0).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    bits ^ bits >> 29
+}
+
+/// A variable in global, constant or shared memory.
+pub struct Variable {
+    pub name: String,
+    pub space: Space,
+    pub address: u64,
+    /// `None` if no module defines it.
+    pub size: Option<u64>,
+    /// The leading bytes; the rest are zero. Shared memory has none, and holds junk.
+    pub initial: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Function {
+    pub name: String,
+    pub module: usize,
+    pub is_kernel: bool,
+    pub bounds: LaunchBounds,
+    pub parameters: Vec<Local>,
+    pub results: Vec<Local>,
+    pub locals: Vec<Local>,
+    /// A fresh frame: constants in place, and junk in the registers.
+    pub slots: Vec<u64>,
+    /// Empty if no module defines the function.
+    pub code: Vec<Instruction>,
+    /// For inspection: the slot of each register, and the index in `code` of each label, in ascending order.
+    pub registers: FxHashMap<String, Slot>,
+    pub labels: Vec<(usize, String)>,
+}
+
+/// A parameter, a result or a `.local` variable.
+pub struct Local {
+    pub name: String,
+    /// Holds the address, or for a `.reg` parameter the value.
+    pub slot: Slot,
+    pub in_register: bool,
+    /// `None` for variadic arguments, which are as large as the caller makes them.
+    pub size: Option<u64>,
+    pub align: u64,
+}
+
+pub struct Instruction {
+    pub op: Op,
+    /// Whether this is the first of the operations that one PTX instruction became.
+    pub is_first: bool,
+    pub line: u32,
+    pub location: Location,
+}
+
+pub type Computation = Box<dyn Fn(&mut [u64]) + Send + Sync>;
+
+pub enum Op {
+    Compute(Computation),
+    /// Jumps if the slot `condition` holds `wanted`.
+    Branch {
+        condition: Slot,
+        wanted: u64,
+        target: usize,
+    },
+    BranchIndexed {
+        index: Slot,
+        targets: Vec<usize>,
+    },
+    Call(Box<Call>),
+    Return,
+    Exit,
+    Special {
+        result: Slot,
+        read: SpecialReader,
+        axis: usize,
+    },
+    Load(Box<Transfer>),
+    Store(Box<Transfer>),
+    Atomic(Box<Atomic>),
+    /// Copies as many bytes as the slot `length` says, and pads them to `size` with zeros.
+    Copy {
+        to: Box<Address>,
+        from: Box<Address>,
+        size: u64,
+        length: Slot,
+    },
+    /// Fills a `.param` variable with junk where it is declared, as it shares its place with those of other calls.
+    Scramble {
+        offset: u64,
+        size: u64,
+    },
+    Alloca {
+        result: Slot,
+        size: Slot,
+        align: u64,
+    },
+    StackSave(Slot),
+    StackRestore(Slot),
+    Collective(Box<Collective>),
+    Barrier(Box<Barrier>),
+    ClusterArrive,
+    ClusterWait,
+    /// Lets the other threads run.
+    Yield,
+    /// Something that is wrong only if a thread gets there.
+    Fail(Box<Error>),
+}
+
+/// `[base+offset]`, cut to the width of the base register.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub space: Space,
+    pub base: Slot,
+    pub offset: u64,
+    pub mask: u64,
+}
+
+impl Address {
+    pub fn value(&self, slots: &[u64]) -> u64 {
+        slots[self.base].wrapping_add(self.offset) & self.mask
+    }
+}
+
+/// A load or a store of one or more elements.
+pub struct Transfer {
+    pub address: Address,
+    /// At most 8: a `.b128` is two elements.
+    pub element_bytes: usize,
+    pub sign_extends: bool,
+    /// The slot of each element, and the mask of its register.
+    pub elements: Vec<(Slot, u64)>,
+}
+
+/// Gives the new contents of memory from the old ones, the frame, and the space that the address turned out to be in.
+pub type Update = Box<dyn Fn(u128, &mut [u64], Space) -> u128 + Send + Sync>;
+
+pub struct Atomic {
+    pub address: Address,
+    pub size: u64,
+    pub is_compare_and_swap: bool,
+    pub update: Update,
+}
+
+pub struct Call {
+    /// Holds the callee's address.
+    pub callee: Slot,
+    pub arguments: Vec<Actual>,
+    pub results: Vec<Actual>,
+}
+
+/// Where a caller keeps an argument or wants a result.
+#[derive(Clone, Copy)]
+pub enum Actual {
+    /// A register, or a constant, which has no size of its own.
+    Slot {
+        slot: Slot,
+        size: Option<u64>,
+    },
+    Param {
+        address: Address,
+        size: u64,
+    },
+}
+
+/// What the lanes that meet in a warp operation bring to it.
+pub struct Meeting {
+    pub members: u32,
+    pub values: [u64; WARP_SIZE],
+}
+
+/// Writes the results of a warp operation into the frame of the given lane.
+pub type Finish = Box<dyn Fn(&Meeting, usize, &mut [u64]) + Send + Sync>;
+
+/// An operation of several lanes of a warp.
+pub struct Collective {
+    /// The opcode and its modifiers. With a member mask, lanes meet even at different instructions of one spelling.
+    pub spelling: String,
+    /// Without a mask, the members are the lanes that reach this instruction together.
+    pub members: Option<Slot>,
+    pub value: Slot,
+    pub finish: Finish,
+}
+
+/// `bar` and `barrier` within a block.
+pub struct Barrier {
+    pub id: Slot,
+    /// How many threads take part; all of the block if `None`.
+    pub count: Option<Slot>,
+    pub waits: bool,
+    /// Whether a warp must reach one and the same instruction.
+    pub aligned: bool,
+    pub vote: Slot,
+    pub result: Slot,
+    /// Gives the result from the number of true votes and the number of threads.
+    pub reduce: fn(u64, u64) -> u64,
+}
+
+/// All that special registers tell a thread.
+#[derive(Clone, Copy)]
+pub struct Whereabouts {
+    pub thread: [u32; 3],
+    pub block: [u32; 3],
+    pub block_size: [u32; 3],
+    pub grid_size: [u32; 3],
+    pub cluster_size: [u32; 3],
+    pub has_clusters: bool,
+    /// The thread's number in its block.
+    pub index: u32,
+    /// The block's number in its cluster.
+    pub rank: u32,
+    pub dynamic_shared: u64,
+    /// The number of instructions that the launch has executed.
+    pub clock: u64,
+}
+
+/// Reads a special register; the second argument is the axis of `.x`, `.y` or `.z`.
+pub type SpecialReader = fn(&Whereabouts, usize) -> u64;

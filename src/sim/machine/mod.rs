@@ -1,0 +1,82 @@
+//! Executes a launch.
+//!
+//! Every thread has its own program counter, and all take turns on one host thread, so a run is deterministic and
+//! memory is sequentially consistent. A thread runs until it must wait, touches memory that others may watch, or has
+//! used up its turn. Blocks start in order, and those of a cluster together.
+
+mod call;
+mod cluster;
+mod execute;
+mod inspect;
+mod memory;
+mod printf;
+mod runtime;
+mod segment;
+mod setup;
+mod thread;
+
+use std::collections::VecDeque;
+
+use self::cluster::Cluster;
+pub use self::inspect::Snapshot;
+use self::memory::Memory;
+use self::setup::Shape;
+use super::code::Function;
+use super::{Argument, Error, Launch, Outcome, Program, Result};
+
+/// How many instructions a cluster executes before others get their turn, in case it is waiting for one of them.
+const CLUSTER_TURN: u64 = 1 << 22;
+/// No more clusters start while this many threads exist.
+const MAX_RESIDENT_THREADS: usize = 1 << 14;
+
+type Observer<'o> = &'o mut dyn FnMut(&mut Snapshot);
+
+/// The state that all threads of a launch share.
+struct Machine<'p, 'o> {
+    program: &'p Program,
+    kernel: &'p Function,
+    shape: Shape,
+    memory: Memory<'p>,
+    output: Vec<u8>,
+    steps: u64,
+    step_budget: u64,
+    observer: Option<Observer<'o>>,
+}
+
+pub fn run(program: &Program, launch: &Launch, arguments: &[Argument], observer: Option<Observer>) -> Result<Outcome> {
+    let kernel = setup::find_kernel(program, &launch.kernel)?;
+    let shape = Shape::new(kernel, launch)?;
+    let mut memory = Memory::new(&program.image);
+    let buffers = memory.pass_arguments(kernel, arguments)?;
+    let step_budget = launch.step_budget;
+    let mut machine = Machine { program, kernel, shape, memory, output: Vec::new(), steps: 0, step_budget, observer };
+
+    let result = machine.run_grid();
+    let output = String::from_utf8_lossy(&machine.output).into_owned();
+    if let Err(error) = result {
+        return Err(Error { output, ..error.quoting(&program.texts) });
+    }
+    let contents = |(argument, buffer): (&Argument, Option<u64>)| match (argument, buffer) {
+        (_, Some(address)) => machine.memory.global.take(address),
+        (Argument::Bytes(bytes) | Argument::Buffer(bytes), None) => bytes.clone(),
+    };
+    Ok(Outcome { arguments: arguments.iter().zip(buffers).map(contents).collect(), output, steps: machine.steps })
+}
+
+impl Machine<'_, '_> {
+    fn run_grid(&mut self) -> Result<()> {
+        let mut unstarted = self.shape.cluster_origins();
+        let mut resident = VecDeque::new();
+        loop {
+            if resident.len() * self.shape.cluster_threads() < MAX_RESIDENT_THREADS
+                && let Some(origin) = unstarted.next()
+            {
+                resident.push_front(Cluster::new(self, origin)?);
+            }
+            let Some(mut cluster) = resident.pop_front() else { return Ok(()) };
+            if !cluster.run(self, CLUSTER_TURN)? {
+                resident.push_back(cluster);
+            }
+        }
+    }
+}
