@@ -1,6 +1,7 @@
 //! The data-driven and generated tests, in one program because each links LLVM. docs/testing.md describes them.
 
 mod abi;
+mod annotations;
 mod device;
 mod generate;
 mod host;
@@ -30,6 +31,7 @@ fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
     let generated =
         intrinsics::trials().into_iter().chain(random::trials()).chain(abi::trials()).chain(stress::trials());
-    let trials = lit::trials(&files).chain(values::trials(&files)).chain(generated).collect();
+    let trials =
+        lit::trials(&files).chain(values::trials(&files)).chain(annotations::trials()).chain(generated).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
