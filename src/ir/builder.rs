@@ -237,6 +237,11 @@ impl<'f> Builder<'f> {
         next
     }
 
+    /// Marks the current block, which heads a loop.
+    pub fn forbid_unrolling(&mut self) {
+        self.func.blocks[self.block].no_unroll = true;
+    }
+
     /// Jumps to a new block and enters it. Gives the parameters in which `values` arrive.
     fn merge<S: State>(&mut self, block: Block, mut values: S) -> S {
         self.jump(block, values.as_ref());

@@ -1,17 +1,15 @@
 //! Turns any function into one that holds only what the target has.
 //!
-//! The four passes run in the order below, and each may build what a later one lowers: an atomic loop adds floats,
-//! and software floats compute on wide integers.
+//! The four passes run in this order, and each may build what a later one lowers: [`memory_intrinsics`], [`atomics`],
+//! whose loops add floats, [`floats`], which computes on wide integers, and [`integers`].
 
+mod atomics;
 mod chunks;
+mod floats;
 mod integers;
+mod memory_intrinsics;
 
+pub use atomics::atomics;
+pub use floats::floats;
 pub use integers::integers;
-
-use crate::ir::{Context, Function};
-
-pub fn memory_intrinsics(_func: &mut Function, _cx: &mut Context) {}
-
-pub fn atomics(_func: &mut Function, _cx: &mut Context) {}
-
-pub fn floats(_func: &mut Function, _cx: &mut Context) {}
+pub use memory_intrinsics::memory_intrinsics;

@@ -114,8 +114,7 @@ fn bit_by_bit(b: &mut Builder, x: &[Value], y: &[Value]) -> [Registers; 2] {
     let (zero, one) = (limbs::constant(b, length, 0), b.constant(32, 1));
     let initial = [&zero, x, &shift::left(b, y, lead), &[lead]].concat();
     let last = b.repeat(initial, |b, state| {
-        let block = b.block;
-        b.blocks[block].no_unroll = true;
+        b.forbid_unrolling();
         let [quotient, remainder, divisor] = [0, 1, 2].map(|index| &state[index * length..][..length]);
         // One more limb catches the borrow, which is the comparison.
         let [minuend, subtrahend] = [remainder, divisor].map(|limbs| [limbs, &zero[..1]].concat());

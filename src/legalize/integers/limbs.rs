@@ -86,8 +86,7 @@ fn multiply_in_loop(b: &mut Builder, x: &[Value], y: &[Value]) -> Registers {
     let (zero, rows) = (b.constant(64, 0), b.constant(32, y.len() as u64));
     let initial = [&constant(b, x.len(), 0), y, &[rows]].concat();
     let last = b.repeat(initial, |b, state| {
-        let block = b.block;
-        b.blocks[block].no_unroll = true;
+        b.forbid_unrolling();
         let (product, y) = state[..state.len() - 1].split_at(x.len());
         let [product, rest] = [product, y].map(|limbs| [&[zero], &limbs[..limbs.len() - 1]].concat());
         let product = multiply_add(b, x, y[y.len() - 1], &product);

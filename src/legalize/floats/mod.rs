@@ -1,0 +1,150 @@
+//! Leaves only the float operations that are one instruction on the target.
+//!
+//! The rest become, in order of preference: other instructions of the same format, the same operation on each lane or
+//! in a wider format, or integer arithmetic. Every way rounds once.
+
+mod compose;
+mod convert;
+mod encoding;
+mod real;
+mod soft;
+
+use smallvec::SmallVec;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Builder, Context, Flags, FloatCond, FloatOp, Format, Function, Op, Rewrite, Rounding, Value};
+use crate::target::Target;
+
+type Operands = SmallVec<[Value; 3]>;
+
+pub fn floats(func: &mut Function, cx: &mut Context) {
+    let lowering = Lowering { target: cx.target, f16_math: cx.options.f16_math, flags: Flags::NONE };
+    if func.placed().all(|inst| lowering.is_done(func, inst)) {
+        return;
+    }
+    func.rewrite(|b, inst| {
+        if lowering.is_done(b, inst) {
+            return Rewrite::Keep;
+        }
+        if let Err(diagnostic) = lowering.check(b.op(inst)) {
+            cx.report(b.origin, diagnostic);
+            return Rewrite::Keep;
+        }
+        let (lowering, args) = (Lowering { flags: b[inst].flags, ..lowering }, Operands::from_slice(b.args(inst)));
+        Rewrite::Replace(match b.op(inst) {
+            Op::Float(op, format) => lowering.compute(b, op, format, &args),
+            Op::FCmp(cond, format) => lowering.compare(b, cond, format, args[0], args[1]),
+            Op::Convert { from, to, rounding } => lowering.convert(b, from, to, rounding, args[0]),
+            Op::ToInt { from, signed, saturate } => lowering.make_int(b, from, b.bits(inst), signed, saturate, args[0]),
+            Op::FromInt { to, signed } => lowering.make_float(b, to, signed, args[0]),
+            _ => return Rewrite::Keep,
+        })
+    });
+}
+
+/// Builds any float operation from those that the target has.
+#[derive(Clone, Copy)]
+struct Lowering<'a> {
+    target: &'a Target,
+    f16_math: bool,
+    /// Given to every float instruction that is built.
+    flags: Flags,
+}
+
+impl Lowering<'_> {
+    fn is_done(self, func: &Function, inst: Value) -> bool {
+        match func.op(inst) {
+            op @ (Op::Float(..) | Op::FCmp(..) | Op::Convert { .. }) => self.has(op),
+            op @ Op::ToInt { saturate, .. } => self.has(op) && !saturate && matches!(func.bits(inst), 16 | 32 | 64),
+            op @ Op::FromInt { .. } => self.has(op) && matches!(func.bits(func.arg(inst, 0)), 16 | 32 | 64),
+            _ => true,
+        }
+    }
+
+    fn has(self, op: Op) -> bool {
+        let is_half_math = matches!(op, Op::Float(_, format) | Op::FCmp(_, format) if format.lane() == Format::F16);
+        op.is_native(self.target) && (self.f16_math || !is_half_math)
+    }
+
+    /// The hardware's approximations have no substitute.
+    fn check(self, op: Op) -> Result<(), Diagnostic> {
+        use FloatOp::*;
+        let Op::Float(function @ (Sin | Cos | Tanh | Exp2 | Log2), format) = op else { return Ok(()) };
+        let what = format!("an approximate `{function:?}`").to_lowercase();
+        match Op::Float(function, Format::F32).needs() {
+            Some(needs) if format.lane().bits() <= 32 => self.target.require(needs, what),
+            _ => Err(Diagnostic::error(format!("PTX has {what} only up to `float`")).remedy("compute it in `float`")),
+        }
+    }
+
+    /// For steps whose range or rounding the original's fast-math flags say nothing about.
+    fn strictly(self) -> Self {
+        Self { flags: self.flags & Flags::KEEPS_SUBNORMALS, ..self }
+    }
+
+    /// For steps in `float` on values of another format.
+    fn keeping_subnormals(self) -> Self {
+        Self { flags: self.flags | Flags::KEEPS_SUBNORMALS, ..self }
+    }
+
+    fn compute(self, b: &mut Builder, op: FloatOp, format: Format, args: &[Value]) -> Value {
+        use FloatOp::*;
+        if self.has(Op::Float(op, format)) {
+            return b.float(op, format, args, self.flags);
+        }
+        let x = args[0];
+        match (op, format) {
+            (Add | Sub | Mul, _) if self.has(Op::Float(Fma, format)) => self.as_fma(b, op, format, x, args[1]),
+            (Neg | Abs | CopySign, _) if format != Format::F32x2 => encoding::change_sign(b, op, format, args),
+            _ if format != format.lane() => self.each_lane(b, op, format.lane(), args),
+            (FrexpFraction | FrexpExponent, _) => soft::frexp(b, op, format, x),
+            (Canonicalize, _) => {
+                let one = b.constant_u128(format.bits(), format.one());
+                self.strictly().compute(b, Mul, format, &[x, one])
+            }
+            // Unless it is much the smaller term, a sum with a product of halves is exact in a double.
+            (Fma, Format::F16) => self.in_wider(b, op, format, Format::F64, args),
+            (Fma, _) => soft::arithmetic(b, op, format, args),
+            (_, Format::F16 | Format::BF16) => self.in_wider(b, op, format, Format::F32, args),
+            (Ldexp, _) => self.ldexp(b, format, x, args[1]),
+            (Powi, _) => self.powi(b, format, x, args[1]),
+            (Minimum | Maximum, _) => self.propagate_nan(b, op, format, x, args[1]),
+            (MinNum | MaxNum, _) => encoding::min_or_max(b, op, format, x, args[1]),
+            (Round(rounding), Format::F128) => encoding::round_to_integral(b, rounding, format, x),
+            (Round(_), _) => self.round_half_away(b, format, x),
+            (Rem, Format::F32 | Format::F64) if self.flags.has(Flags::APPROXIMATE) => {
+                self.approximate_remainder(b, format, x, args[1])
+            }
+            _ => soft::arithmetic(b, op, format, args),
+        }
+    }
+
+    fn each_lane(self, b: &mut Builder, op: FloatOp, lane: Format, args: &[Value]) -> Value {
+        let lanes = [0, lane.bits()].map(|offset| {
+            let args: Operands = args.iter().map(|&pair| b.extract(pair, offset, lane.bits())).collect();
+            self.compute(b, op, lane, &args)
+        });
+        b.concat(&lanes)
+    }
+
+    /// A `float` has at least 2p + 2 bits for a 16-bit format's p. Then rounding a sum, product, quotient or square
+    /// root twice gives what rounding once does (Figueroa, "When is double rounding innocuous?").
+    fn in_wider(self, b: &mut Builder, op: FloatOp, format: Format, wider: Format, args: &[Value]) -> Value {
+        let widen = |&arg: &Value| if b.bits(arg) == 16 { self.widen(b, format, wider, arg) } else { arg };
+        let args: Operands = args.iter().map(widen).collect();
+        let result = self.keeping_subnormals().compute(b, op, wider, &args);
+        self.keeping_subnormals().convert(b, wider, format, Rounding::NearestEven, result)
+    }
+
+    fn compare(self, b: &mut Builder, cond: FloatCond, format: Format, x: Value, y: Value) -> Value {
+        let op = Op::FCmp(cond, format);
+        if self.has(op) {
+            return b.emit_with(op, 1, &[x, y], self.flags);
+        }
+        if format == Format::F128 {
+            return encoding::compare(b, cond, format, x, y);
+        }
+        let [x, y] = [x, y].map(|operand| self.widen(b, format, Format::F32, operand));
+        self.keeping_subnormals().compare(b, cond, Format::F32, x, y)
+    }
+}
