@@ -2,9 +2,10 @@
 //!
 //! Every setting is here and none in `.cargo/config.toml`, which `cargo install --git` ignores.
 
-use std::env;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
+use std::{env, fs, io};
 
 const COMPONENTS: [&str; 6] = ["irreader", "bitwriter", "linker", "target", "passes", "nvptx"];
 const SYSTEM_LIBRARIES: [&str; 3] = ["stdc++", "z", "zstd"];
@@ -12,7 +13,10 @@ const SYSTEM_LIBRARIES: [&str; 3] = ["stdc++", "z", "zstd"];
 /// `llvm::UpgradeNVVMAnnotations`, which `src/llvm/runtime.rs` replaces.
 const ANNOTATION_UPGRADE: &str = "_ZN4llvm22UpgradeNVVMAnnotationsERNS_6ModuleE";
 
-fn main() {
+/// `llvm::SourceMgr::getLineAndColumn`, which `src/llvm/runtime.rs` replaces for the parser.
+const LINE_AND_COLUMN: &str = "_ZNK4llvm9SourceMgr16getLineAndColumnENS_5SMLocEj";
+
+fn main() -> io::Result<()> {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rerun-if-env-changed=LLVM_SYS_221_PREFIX");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
@@ -25,15 +29,56 @@ fn main() {
     println!("cargo:rustc-link-search=native={}", out.display());
     println!("cargo:rustc-link-search=native={}", libdir.display());
 
-    let flags = llvm_config(&[&["--link-static", "--libs"][..], &COMPONENTS].concat());
-    let libraries = flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-l"));
-    for library in libraries.chain(SYSTEM_LIBRARIES) {
+    for library in libraries(&COMPONENTS).iter().map(String::as_str).chain(SYSTEM_LIBRARIES) {
         let library = if library == "LLVMCore" { "LLVMCoreWeakened" } else { library };
         println!("cargo:rustc-link-lib=static:-bundle={library}");
     }
 
-    // Relocating LLVM's tables would take longer than compiling a small module.
-    println!("cargo:rustc-link-arg-bins=-no-pie");
+    // A small module takes less time to compile than an ordinary link takes to start. These reach only our program.
+    link_argument("-no-pie");
+    link_argument(format!("-Wl,--wrap={LINE_AND_COLUMN}"));
+    defer_constructors(&out)?;
+    link_c_library_statically(&out)
+}
+
+fn link_argument(argument: impl Display) {
+    println!("cargo:rustc-link-arg-bins={argument}");
+}
+
+/// Moves the static constructors of all but LLVM's reader out of `.init_array`. They register thousands of options
+/// for passes that seldom run; `src/llvm/runtime.rs` calls them when it must.
+fn defer_constructors(out: &Path) -> io::Result<()> {
+    let reader = libraries(&["irreader"]);
+    let deferred = libraries(&COMPONENTS).into_iter().filter(|library| !reader.contains(library));
+    let inputs: String = deferred.map(|library| format!("KEEP(*lib{library}.a:*(.init_array))\n")).collect();
+    let section = "ll2ptx_deferred";
+    let script = out.join("deferred.ld");
+    fs::write(&script, format!("SECTIONS {{ {section} : {{ KEEP(*({section}))\n{inputs} }} }} INSERT AFTER .data;"))?;
+    link_argument(format!("-T{}", script.display()));
+    Ok(())
+}
+
+/// Does what `-C target-feature=+crt-static` does, which a build script cannot ask for. rustc names shared libraries,
+/// so each is shadowed by a linker script that names its archive.
+fn link_c_library_statically(out: &Path) -> io::Result<()> {
+    let has_archive = |name| Path::new(&run(Command::new("cc").arg(format!("-print-file-name={name}")))).is_absolute();
+    if !["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(has_archive) {
+        return Ok(());
+    }
+    let folder = out.join("static");
+    fs::create_dir_all(&folder)?;
+    for (shared, archives) in [("c", "-l:libc.a"), ("m", "-l:libm.a"), ("gcc_s", "-l:libgcc_eh.a -l:libgcc.a")] {
+        fs::write(folder.join(format!("lib{shared}.so")), format!("GROUP({archives})"))?;
+    }
+    link_argument("-static");
+    link_argument(format!("-L{}", folder.display()));
+    Ok(())
+}
+
+/// The names of the libraries that make up some components of LLVM.
+fn libraries(components: &[&str]) -> Vec<String> {
+    let flags = llvm_config(&[&["--link-static", "--libs"], components].concat());
+    flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-l")).map(String::from).collect()
 }
 
 /// Asks the same LLVM that llvm-sys finds.

@@ -113,11 +113,7 @@ fn transform(session: &Session, source: &Source, arguments: &Arguments) -> Resul
             llvm::verify_optimized(&module)?;
         }
     }
-    Ok(if arguments.text {
-        module.print_to_string().to_bytes().to_vec()
-    } else {
-        module.write_bitcode_to_memory().as_slice().to_vec()
-    })
+    Ok(if arguments.text { module.print_to_string().to_bytes().to_vec() } else { llvm::bitcode_of(&module) })
 }
 
 fn normal_triple(triple: &str) -> String {

@@ -40,6 +40,7 @@ impl Session {
 
     /// Moves the contents of `other`, which was read from `source`, into `module`.
     pub(super) fn link(&self, module: &Module, other: Module, source: &Source) -> Result<(), Diagnostic> {
+        super::runtime::initialize_beyond_reader();
         Machine::of(module).apply_to(&other);
         let other = std::mem::ManuallyDrop::new(other);
         // SAFETY: the linker destroys `other`. inkwell's wrapper would replace the session's diagnostic handler.

@@ -20,7 +20,7 @@ mod verify;
 
 pub use crash::install_handlers;
 pub use handles::first_function_attribute;
-pub use passes::{Pipeline, set_pass_options, set_target_attributes, verify_optimized};
+pub use passes::{Pipeline, bitcode_of, set_pass_options, set_target_attributes, verify_optimized};
 pub use runtime::with_stack_for;
 pub use session::Session;
 pub use upgrade::Upgraded;

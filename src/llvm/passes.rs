@@ -12,6 +12,7 @@ use llvm_sys::target::{LLVMInitializeNVPTXTarget, LLVMInitializeNVPTXTargetInfo,
 use llvm_sys::transforms::pass_builder::LLVMRunPasses;
 
 use super::handles::{Contents, Place, c_string};
+use super::runtime::initialize_beyond_reader;
 use super::{Session, verify};
 use crate::diagnostic::Diagnostic;
 
@@ -41,6 +42,7 @@ impl Session {
         pipeline: &Pipeline,
         machine: Option<&TargetMachine>,
     ) -> Result<(), Diagnostic> {
+        initialize_beyond_reader();
         let options = PassBuilderOptions::create();
         options.set_verify_each(pipeline.verify_each);
         options.set_loop_slp_vectorization(true);
@@ -63,6 +65,7 @@ impl Session {
 
 fn target_machine(module: &Module, pipeline: &Pipeline) -> Option<TargetMachine> {
     static ONCE: Once = Once::new();
+    initialize_beyond_reader();
     // SAFETY: these run once, and before anything reads the registry that they fill.
     ONCE.call_once(|| unsafe {
         LLVMInitializeNVPTXTargetInfo();
@@ -85,6 +88,11 @@ fn target_machine(module: &Module, pipeline: &Pipeline) -> Option<TargetMachine>
 pub fn verify_optimized(module: &Module) -> Result<(), Diagnostic> {
     let error = |complaint: String| verify::with_complaint(Diagnostic::error("the passes left invalid IR"), &complaint);
     verify::complaint_about(module).map(error).map_or(Ok(()), Err)
+}
+
+pub fn bitcode_of(module: &Module) -> Vec<u8> {
+    initialize_beyond_reader();
+    module.write_bitcode_to_memory().as_slice().to_vec()
 }
 
 /// Gives every function the `-mcpu` that it lacks, and the `-mattr`, as opt does.
@@ -123,6 +131,7 @@ unsafe extern "C" {
 /// Sets options of LLVM's passes, such as `-inline-threshold=0`, for the whole process. If one is wrong, LLVM says
 /// so on standard error and the result is false.
 pub fn set_pass_options(options: &[String]) -> bool {
+    initialize_beyond_reader();
     let words: Vec<_> = ["ll2ptx opt"].into_iter().chain(options.iter().map(String::as_str)).map(c_string).collect();
     let arguments: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
     let (count, overview) = (arguments.len() as c_int, StringRef(c"".as_ptr(), 0));

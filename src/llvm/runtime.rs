@@ -17,6 +17,36 @@ extern "C" fn leave_annotations_alone(_module: LLVMModuleRef) {}
 #[unsafe(export_name = "LLVMDisposeExecutionEngine")]
 extern "C" fn dispose_of_no_execution_engine(_engine: *mut c_void) {}
 
+/// Stands in for `llvm::SourceMgr::getLineAndColumn` outside its own file. The parser calls it for every instruction
+/// and drops the answer, which costs a tenth of its time, and quadratic time on a long line. Errors use the original.
+#[unsafe(export_name = "__wrap__ZNK4llvm9SourceMgr16getLineAndColumnENS_5SMLocEj")]
+extern "C" fn any_line_and_column(_manager: *const c_void, _place: *const c_void, _buffer: u32) -> u64 {
+    // A pair of 32-bit ones.
+    1 << 32 | 1
+}
+
+type Constructor = Option<extern "C" fn()>;
+
+/// Makes the section exist in other programs too, where `build.rs` has moved nothing into it.
+#[used]
+#[unsafe(link_section = "ll2ptx_deferred")]
+static NO_CONSTRUCTOR: Constructor = None;
+
+/// Runs the static constructors that `build.rs` defers, once. All of LLVM but its readers and core needs them.
+pub(super) fn initialize_beyond_reader() {
+    unsafe extern "C" {
+        static __start_ll2ptx_deferred: Constructor;
+        static __stop_ll2ptx_deferred: Constructor;
+    }
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let (start, stop) = (&raw const __start_ll2ptx_deferred, &raw const __stop_ll2ptx_deferred);
+        let count = (stop.addr() - start.addr()) / size_of::<Constructor>();
+        // SAFETY: the linker puts these symbols around the section, which holds only constructors.
+        unsafe { std::slice::from_raw_parts(start, count) }.iter().flatten().for_each(|constructor| constructor());
+    });
+}
+
 /// Sets LLVM's global options, once.
 pub(super) fn initialize() {
     static ONCE: Once = Once::new();
