@@ -242,13 +242,12 @@ impl Generator {
             self.body.text.truncate(text);
             self.body.block = block;
             let random = self.random.clone();
-            for (value, _) in self.body.values[values..].to_vec() {
+            let (values, pointers) = (self.body.values[values..].to_vec(), self.body.pointers[pointers..].to_vec());
+            for (value, _) in values {
                 let stand_in = self.input(value.ty);
                 self.line(format!("{value:#} = bitcast {stand_in} to {}", value.ty));
             }
-            for pointer in self.body.pointers[pointers..].to_vec() {
-                pointers::stand_in(self, &pointer);
-            }
+            pointers.iter().for_each(|pointer| pointers::stand_in(self, pointer));
             self.random = random;
         }
     }
