@@ -61,7 +61,7 @@ impl Decoder<'_, '_> {
         })?;
         let format = ty.format().ok_or_else(|| self.missing(ALL))?;
         if self.has_float_type() {
-            return Err(Error::unsupported("arithmetic on mixed precisions"));
+            return self.mixed_precision(ty);
         }
         let sign = format.sign_bit();
         match self.opcode {
@@ -101,6 +101,22 @@ impl Decoder<'_, '_> {
             "sub" => self.conditioned(ty, format, 2, move |a, b, _| format.subtract(a, b, mode)),
             "mul" => self.conditioned(ty, format, 2, move |a, b, _| format.multiply(a, b, mode)),
             _ => self.conditioned(ty, format, 3, move |a, b, c| format.fma(a, b, c, mode)),
+        }
+    }
+
+    /// `add`, `sub` and `fma` on `.f32`, where all sources but the last have 16 bits.
+    fn mixed_precision(&mut self, ty: Type) -> Result<()> {
+        let narrow = self.ty("f16 bf16")?;
+        let (format, from) = (Format::F32, narrow.format().ok_or_else(|| self.missing("f16 bf16"))?);
+        let it = Conditioning { format, flushes: false, saturates: self.flag("sat"), relu: false };
+        let mode = self.rounding().unwrap_or(Rounding::NearestEven);
+        let widen = move |x| format.encode(from.value(x), mode);
+        match self.opcode {
+            "add" => self.formula(ty, &[narrow, ty], move |a, b, _| it.output(format.add(widen(a), b, mode))),
+            "sub" => self.formula(ty, &[narrow, ty], move |a, b, _| it.output(format.subtract(widen(a), b, mode))),
+            "fma" => self
+                .formula(ty, &[narrow, narrow, ty], move |a, b, c| it.output(format.fma(widen(a), widen(b), c, mode))),
+            opcode => Err(Error::malformed(format!("`{opcode}` takes one type"))),
         }
     }
 

@@ -186,7 +186,9 @@ impl<'a> Decoder<'a, '_> {
             }
             _ => return Err(Error::malformed(format!("this `{}` needs a vector of {length} elements", self.opcode))),
         };
-        let element = |operand| match is_written {
+        // A 256-bit store skips the elements that are sinks.
+        let is_skipped = |operand: &Operand| matches!(operand, Operand::Sink) && ty.bytes() * length as u64 == 32;
+        let element = |operand| match is_written || is_skipped(operand) {
             true => self.written(operand, ty, fit),
             false => Ok(Register { slot: self.read(operand, ty, fit)?, bits: ty.width(), vector: 1 }),
         };

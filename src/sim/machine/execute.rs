@@ -5,7 +5,7 @@ use super::memory::Access;
 use super::segment::{Origin, scramble};
 use super::thread::{Running, State};
 use crate::sim::address::Space;
-use crate::sim::code::{Address, Atomic, OUTGOING, Op, Transfer, Whereabouts};
+use crate::sim::code::{Address, Atomic, OUTGOING, Op, SINK, Transfer, Whereabouts};
 use crate::sim::types::{little_endian, sign_extend};
 use crate::sim::{Error, ErrorKind, Result};
 
@@ -130,7 +130,7 @@ impl<'p> Running<'_, 'p, '_> {
     fn store(&mut self, transfer: &Transfer) -> Result<()> {
         let size = transfer.element_bytes;
         let (bytes, slots) = self.access(Access::Store, &transfer.address, (size * transfer.elements.len()) as u64)?;
-        for (index, &(slot, _)) in transfer.elements.iter().enumerate() {
+        for (index, &(slot, _)) in transfer.elements.iter().enumerate().filter(|&(_, &(slot, _))| slot != SINK) {
             bytes[index * size..][..size].copy_from_slice(&slots[slot].to_le_bytes()[..size]);
         }
         Ok(())
