@@ -33,7 +33,7 @@ stress:
 
 gpu-test:
 	@scripts/setup build test
-	@if sm=$$(scripts/cuda_driver.py); then LL2PTX_GPU=$$sm $(TEST) --test suite -- value/ random/ abi/; \
+	@if sm=$$(scripts/cuda_driver.py); then LL2PTX_GPU=$$sm $(TEST) --test suite -- --skip lit/ --skip stress/; \
 	else echo "gpu-test: skipped, as there is no GPU"; fi
 
 bench: build

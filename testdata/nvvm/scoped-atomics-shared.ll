@@ -1,5 +1,4 @@
 ; NO-HOST: the intrinsic is NVPTX's own
-; LLC-FAILS: it takes the offset in shared memory for a generic address
 ; FROM: sm_61
 ; LAUNCH: count --block 5 i32[1]
 ; EXPECT: 0 = 15

@@ -16,6 +16,7 @@ use crate::tools::{LLVM_BIN, assemble, seeds, text_of};
 use crate::trial;
 
 const BATCH: u64 = 20;
+const CHECKED_WITH_LLC: u64 = 4000;
 const QUICK: Range<u64> = 0..720;
 
 pub fn trials() -> impl Iterator<Item = Trial> {
@@ -26,10 +27,12 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     })
 }
 
-/// The builds of a batch. Every other batch keeps to what llc can do, so that llc's PTX checks the simulator.
+/// The builds of a batch. Every other one keeps to what llc can do, so that llc's PTX checks the simulator; but only
+/// among the first seeds, as a long run would mostly find llc's own rarer faults.
 fn builds(batch: u64) -> Vec<Build> {
     let (sm, flags) = (device::target(batch / 2), if batch % 5 == 4 { "-nvptx-short-ptr" } else { "" });
-    let llc = batch.is_multiple_of(2).then(|| Build::new(Compiler::Llc, sm, 3, ""));
+    let llc =
+        (batch.is_multiple_of(2) && batch * BATCH < CHECKED_WITH_LLC).then(|| Build::new(Compiler::Llc, sm, 3, ""));
     llc.into_iter().chain([0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags))).collect()
 }
 
@@ -110,7 +113,8 @@ impl Test<'_> {
         let launch = program.launches.iter().find(|launch| self.still_fails(&ir, slice::from_ref(launch)));
         let launches = slice::from_ref(launch.context("the failure does not repeat")?);
         // opt sweeps away the stand-ins for removed statements, but it would also drop the host's spellings.
-        let swept = text_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=function(dce),globaldce"]), &ir);
+        let swept =
+            text_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=function(dse,dce),globaldce"]), &ir);
         if let Some(swept) = swept.ok().filter(|swept| !ir.contains(HOST_SPELLING) && self.still_fails(swept, launches))
         {
             ir = swept;

@@ -3,6 +3,7 @@
 use super::pointers::Pointer;
 use super::values::{Value, splat};
 use super::{Generator, join};
+use crate::host::HOST_SPELLING;
 use crate::types::{Scalar, Type};
 
 /// A type made of structs and arrays, or a single value.
@@ -37,6 +38,8 @@ impl Shape {
     fn any(g: &mut Generator, depth: u32) -> Self {
         if depth == 0 || g.one_in(3) {
             let ty = g.passable_type();
+            // llc writes two bytes for a field of 2 to 7 bits.
+            let ty = if !g.recipe.beyond_llc && (2..8).contains(&ty.width()) { Type::int(8) } else { ty };
             let align = ty.bytes().next_power_of_two();
             return Self { text: ty.to_string(), leaves: vec![(Vec::new(), ty)], align, is_packed: false };
         }
@@ -209,7 +212,7 @@ impl Signature {
                 let list = g.alloca("[32 x i8]", 8);
                 g.line(format!("call void @llvm.va_start(ptr {list})"));
                 for &ty in &self.rest {
-                    let value = g.emit(ty, format!("va_arg ptr {list}, {ty}"));
+                    let value = next_argument(g, &list, ty);
                     g.keep(value);
                 }
                 g.line(format!("call void @llvm.va_end(ptr {list})"));
@@ -231,6 +234,25 @@ impl Signature {
         g.scope(|g| self.call(g, function, &less));
         g.continue_at(&done);
     }
+}
+
+/// `va_arg`, or what clang writes in its place. llc's own `va_arg` takes a generic address for a local one.
+fn next_argument(g: &mut Generator, list: &str, ty: Type) -> Value {
+    let va_arg = format!("va_arg ptr {list}, {ty}");
+    if g.recipe.beyond_llc && g.one_in(2) {
+        return g.emit(ty, va_arg);
+    }
+    let (name, size) = (g.name("%v"), ty.bytes());
+    let steps = [
+        format!("{name}.cursor = load ptr, ptr {list}"),
+        format!("{name}.past = getelementptr i8, ptr {name}.cursor, i32 {}", size - 1),
+        format!("{name}.at = call ptr @llvm.ptrmask(ptr {name}.past, i64 -{size})"),
+        format!("{name}.next = getelementptr i8, ptr {name}.at, i32 {size}"),
+        format!("store ptr {name}.next, ptr {list}"),
+        format!("{name} = load {ty}, ptr {name}.at"),
+    ];
+    g.line(format!("{} {HOST_SPELLING} {name} = {va_arg}", steps.join("  ")));
+    Value { ty, name }
 }
 
 pub fn call(g: &mut Generator) {

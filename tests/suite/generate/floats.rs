@@ -113,7 +113,13 @@ pub fn intrinsic(g: &mut Generator) {
             let result = g.intrinsic(name, ty, &[&a, &b]);
             g.op("fadd", &result, &constant(ty, 0))
         }
-        name if name.starts_with('m') => g.intrinsic(name, ty, &[&a, &b]),
+        name if name.starts_with('m') => {
+            let result = g.intrinsic(name, ty, &[&a, &b]);
+            if ty.scalar == Scalar::Fp128 {
+                g.on_the_host(&result, &[&a, &b], |g, lanes| reference::extremum(g, name, &lanes[0], &lanes[1]));
+            }
+            result
+        }
         "ldexp" => {
             let width = g.pick(&[4, 9, 12, 16, 32]);
             let exponent = g.variable(ty.of_int(width));
@@ -170,7 +176,7 @@ pub fn convert(g: &mut Generator, value: &Value, to: Type) -> Value {
             g.cast("fptrunc", &wide, to)
         }
         (true, true) => g.cast(if from.width() < to.width() { "fpext" } else { "fptrunc" }, value, to),
-        (true, false) if to.width() > 64 && !beyond_llc => {
+        (true, false) if !beyond_llc && !(2..=64).contains(&to.width()) => {
             let narrow = convert(g, value, to.of_int(64));
             g.convert(&narrow, to)
         }
@@ -193,7 +199,7 @@ pub fn convert(g: &mut Generator, value: &Value, to: Type) -> Value {
         (false, _) => {
             // Both llc and the host round twice on the way to bfloat.
             let widest = if to.scalar == Scalar::BFloat { 24 } else { 64 };
-            let value = if beyond_llc { value.clone() } else { g.resize("zext", value, from.width().min(widest)) };
+            let value = if beyond_llc { value.clone() } else { g.resize("zext", value, from.width().clamp(2, widest)) };
             let result = g.cast(&format!("{sign}itofp"), &value, to);
             if value.ty.width() > widest {
                 g.on_the_host(&result, &[&value], |g, lane| {

@@ -2,7 +2,8 @@
 
 use super::pointers::{Pointer, Space};
 use super::values::{Value, splat};
-use super::{Generator, join};
+use super::{Generator, join, reference};
+use crate::host::HOST_SPELLING;
 use crate::types::{Scalar, Type};
 
 impl Generator {
@@ -126,11 +127,17 @@ pub fn block(g: &mut Generator) {
         "memcpy" => (to.clone(), g.offset(&to, to.size / 2)),
         _ => (g.place_in(&to, most), g.place_in(&from, most)),
     };
+    // llc drops a memmove of unknown length between two address spaces.
+    let may_vary = g.recipe.beyond_llc || name != "memmove";
     let [to, from] = [to, from].map(|place| format!("{} align {} {}", place.space, place.align, place.name));
     let source = if name == "memset" { g.operand(Type::int(8)).to_string() } else { from };
     let ty = Type::int(g.pick(&[32, 64]));
-    let length = if g.one_in(3) { g.below(ty, most + 1) } else { splat(ty, most) };
-    g.line(format!("call void @llvm.{name}({to}, {source}, {length}, i1 false)"));
+    let length = if may_vary && g.one_in(3) { g.below(ty, most + 1) } else { splat(ty, most) };
+    // The host's back end hands the C library a 32-bit length with whatever lies above it.
+    let wide = g.resize("zext", &length, 64);
+    let [call, on_host] =
+        [length, wide].map(|length| format!("call void @llvm.{name}({to}, {source}, {length}, i1 false)"));
+    g.line(format!("{call} {HOST_SPELLING} {on_host}"));
 }
 
 pub fn atomic(g: &mut Generator) {
@@ -154,7 +161,15 @@ pub fn atomic(g: &mut Generator) {
         });
         g.store(&first, &place);
         let operation = g.word("fadd fsub fmax fmin xchg", "fmaximum fminimum");
-        g.emit(ty, format!("atomicrmw {operation} {place}, {second} {suffix}"))
+        let old = g.emit(ty, format!("atomicrmw {operation} {place}, {second} {suffix}"));
+        if let Some(name) = operation.strip_prefix('f').filter(|name| name.ends_with("imum")) {
+            g.on_the_host(&old, &[], |g, _| {
+                let new = reference::extremum(g, name, &first, &second);
+                g.store(&new, &place);
+                first.clone()
+            });
+        }
+        old
     } else {
         integer_atomic(g, ty, &place, scope, ordering)
     };
@@ -191,7 +206,7 @@ fn integer_atomic(g: &mut Generator, ty: Type, place: &Pointer, scope: &str, ord
 /// Reads a table through a pointer that another variable's initialiser holds.
 pub fn initialiser(g: &mut Generator) {
     let (ty, table, link) = (g.passable_type(), g.name("@table"), g.name("@link"));
-    let ty = if g.recipe.beyond_llc || ty.width().is_power_of_two() { ty } else { ty.of_int(32) };
+    let ty = if g.recipe.beyond_llc || ty.bits().is_power_of_two() { ty } else { Type::int(32) };
     let (space, kind) =
         g.pick(&[(Space::Global, "global"), (Space::Global, "constant"), (Space::Constant, "constant")]);
     let (row, skipped) = (format!("{{i8, {ty}}}"), g.random.u32(..2));

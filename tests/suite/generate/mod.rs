@@ -314,7 +314,7 @@ impl Generator {
 
     fn any_lanes(&mut self, scalar: Scalar) -> u32 {
         match scalar.bits() {
-            65.. => self.random.u32(1..=3),
+            65.. => self.random.u32(2..=3),
             _ if self.recipe.beyond_llc && self.one_in(3) => self.random.u32(1..=9),
             ..=8 => self.pick(&[2, 4, 4, 8, 16]),
             _ => self.pick(&[2, 2, 3, 4, 4, 8]),

@@ -102,13 +102,15 @@ impl Generator {
 
     /// Fills a new region, and offers it to the function's statements.
     fn add_region(&mut self, region: Pointer) {
-        if self.one_in(2) {
-            self.line(format!("call void @llvm.memcpy({region}, ptr align 16 %in, i64 {}, i1 false)", region.size));
-        } else {
-            for offset in (0..region.size).step_by(8) {
-                let (value, place) = (self.operand(Type::int(64)), self.offset(&region, offset));
-                self.line(format!("store {value}, {place}, align {}", place.align.min(8)));
+        let (start, is_stored) = (self.body.text.len(), self.one_in(2));
+        self.statement(|g| {
+            for offset in (0..region.size).step_by(8).filter(|_| is_stored) {
+                let (value, place) = (g.operand(Type::int(64)), g.offset(&region, offset));
+                g.line(format!("store {value}, {place}, align {}", place.align.min(8)));
             }
+        });
+        if self.body.text.len() == start {
+            self.line(format!("call void @llvm.memcpy({region}, ptr align 16 %in, i64 {}, i1 false)", region.size));
         }
         self.body.pointers.push(region);
     }

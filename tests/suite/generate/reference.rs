@@ -120,3 +120,16 @@ pub fn is_in_classes(g: &mut Generator, value: &Value, classes: u32) -> Value {
     let shifted = g.op("lshr", &splat(word, classes), &class);
     g.cast("trunc", &shifted, Type::int(1))
 }
+
+/// `llvm.minimum`, `maximum`, `minimumnum` or `maximumnum`.
+pub fn extremum(g: &mut Generator, name: &str, a: &Value, b: &Value) -> Value {
+    let (predicate, merge_zeros) = if name.starts_with("min") { ("olt", "or") } else { ("ogt", "and") };
+    let [a_bits, b_bits] = [a, b].map(|value| g.cast("bitcast", value, Type::int(a.ty.width())));
+    let merged = g.op(merge_zeros, &a_bits, &b_bits);
+    let (merged, is_equal) = (g.cast("bitcast", &merged, a.ty), g.compare("oeq", a, b));
+    let otherwise = g.select(&is_equal, &merged, b);
+    let nan_that_chooses_a = if name.ends_with("num") { b } else { a };
+    let (is_better, is_nan) = (g.compare(predicate, a, b), g.compare("uno", nan_that_chooses_a, nan_that_chooses_a));
+    let takes_a = g.op("or", &is_better, &is_nan);
+    g.select(&takes_a, a, &otherwise)
+}

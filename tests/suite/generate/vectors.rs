@@ -48,6 +48,7 @@ pub fn reduce(g: &mut Generator) {
     let ty = vector_type(g);
     let mut operands = vec![g.variable(ty)];
     let name = match ty.is_float() {
+        true if ty.width() == 128 => g.word("fadd fmul fmax fmin", ""), // The host cannot compile the others.
         true => g.word("fadd fmul fmaximum fminimum fmax fmin", ""),
         false => g.word("add mul and or xor smin smax umin umax", ""),
     };
