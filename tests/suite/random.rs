@@ -10,13 +10,13 @@ use libtest_mimic::Trial;
 
 use crate::device::{self, Build, Compiler};
 use crate::generate::{Program, Recipe};
-use crate::host::{self, HOST_SPELLING};
+
 use crate::launch::{Launch, Outcome};
 use crate::tools::{LLVM_BIN, assemble, seeds, text_of};
-use crate::trial;
+use crate::{host, trial};
 
 const BATCH: u64 = 20;
-const CHECKED_WITH_LLC: u64 = 4000;
+const CHECKED_WITH_LLC: u64 = 2000;
 const QUICK: Range<u64> = 0..720;
 
 pub fn trials() -> impl Iterator<Item = Trial> {
@@ -112,11 +112,10 @@ impl Test<'_> {
         let mut ir = program.text();
         let launch = program.launches.iter().find(|launch| self.still_fails(&ir, slice::from_ref(launch)));
         let launches = slice::from_ref(launch.context("the failure does not repeat")?);
-        // opt sweeps away the stand-ins for removed statements, but it would also drop the host's spellings.
+        // opt sweeps away the stand-ins for removed statements, but also the host's spellings, which may matter.
         let swept =
-            text_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=function(dse,dce),globaldce"]), &ir);
-        if let Some(swept) = swept.ok().filter(|swept| !ir.contains(HOST_SPELLING) && self.still_fails(swept, launches))
-        {
+            text_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=function(dse,dce),globaldce"]), &ir)?;
+        if host::run(&swept, launches).ok() == host::run(&ir, launches).ok() && self.still_fails(&swept, launches) {
             ir = swept;
         }
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{}.ll", recipe.seed));

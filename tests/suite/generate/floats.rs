@@ -156,13 +156,19 @@ fn fma(g: &mut Generator, a: &Value, b: &Value) -> Value {
 }
 
 fn frexp(g: &mut Generator, value: &Value) {
-    let (finite, pair) = (bounded(g, value, u32::MAX), g.name("%pair"));
-    let fields = [value.ty, value.ty.of_int(32)];
-    let ty = format!("{{{}}}", join(fields));
-    g.line(format!("{pair} = call {ty} @llvm.frexp({finite})"));
-    for (index, field) in fields.into_iter().enumerate() {
-        let part = g.emit(field, format!("extractvalue {ty} {pair}, {index}"));
-        g.keep(part);
+    let finite = bounded(g, value, u32::MAX);
+    for index in 0..2 {
+        let part = |g: &mut Generator, value: &Value| {
+            let (fields, name) = ([value.ty, value.ty.of_int(32)], g.name("%v"));
+            let ty = format!("{{{}}}", join(fields));
+            g.line(format!(
+                "{name}.pair = call {ty} @llvm.frexp({value})  {name} = extractvalue {ty} {name}.pair, {index}"
+            ));
+            Value { ty: fields[index], name }
+        };
+        let result = part(g, &finite);
+        g.on_the_host(&result, &[&finite], |g, lane| part(g, &lane[0]));
+        g.keep(result);
     }
 }
 

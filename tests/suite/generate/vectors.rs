@@ -70,7 +70,12 @@ pub fn masked(g: &mut Generator) {
     let name = g.word("load store gather scatter", "expandload compressstore");
     let is_store = name.ends_with("store") || name == "scatter";
     let Some(region) = g.region(ty.bytes(), is_store) else { return };
-    let mask = if g.one_in(4) { g.constant(ty.of_int(1)) } else { g.condition(ty) };
+    // Where it knows the mask, llc loads the lanes that are off too.
+    let mask = match g.recipe.beyond_llc || name != "load" {
+        true if g.one_in(4) => g.constant(ty.of_int(1)),
+        true => g.condition(ty),
+        false => g.input(ty.of_int(1)),
+    };
     let value = g.operand(ty);
     let address = if matches!(name, "gather" | "scatter") {
         lane_addresses(g, &region, ty)
