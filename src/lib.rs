@@ -12,6 +12,7 @@ mod legalize;
 mod llvm;
 mod migrate;
 mod options;
+mod passes;
 mod ptx;
 mod select;
 #[doc(hidden)]

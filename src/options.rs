@@ -112,6 +112,17 @@ pub struct Options {
     pub time_passes: bool,
 }
 
+impl Options {
+    /// How to divide floats, in an instruction that does or does not allow approximations.
+    pub(crate) fn division(&self, may_approximate: bool) -> Division {
+        self.f32_division.unwrap_or(if may_approximate { Division::Approximate } else { Division::Rounded })
+    }
+
+    pub(crate) fn approximates_sqrt(&self, may_approximate: bool) -> bool {
+        self.precise_f32_sqrt.map_or(may_approximate, |is_precise| !is_precise)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

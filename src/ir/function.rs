@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{AsmId, Block, CallId, Facts, Flags, Op, Origin, SlotId, SymbolId, Table, Value};
-use crate::abi::Signature;
+use crate::abi::{Signature, Transfer};
 
 /// A run of operands in the function's pool.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +82,8 @@ pub struct CallSite {
     /// `None` for a call through the first operand.
     pub callee: Option<SymbolId>,
     pub signature: Arc<Signature>,
+    /// How each `byval` argument is stored, which depends on how the caller's object is aligned.
+    pub objects: Vec<Transfer>,
 }
 
 #[derive(Clone, Debug)]

@@ -19,8 +19,6 @@ pub struct Symbol {
     /// As the IR has it; empty for an unnamed one.
     pub name: String,
     pub linkage: Linkage,
-    /// `llvm.used` or `llvm.compiler.used` lists it, so it stays where it is declared.
-    pub is_pinned: bool,
     pub definition: Definition,
 }
 

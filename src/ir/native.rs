@@ -39,7 +39,7 @@ fn arithmetic(op: FloatOp, format: Format) -> Option<Needs> {
     Some(match (op, format) {
         (Round(Rounding::NearestAway), _) => return None,
         (Add | Sub | Mul | Fma | Div | Sqrt | Neg | Abs | CopySign | MinNum | MaxNum, F32 | F64) => Needs::NOTHING,
-        (Round(_), F16 | F32 | F64) | (Sin | Cos | Exp2 | Log2, F32) => Needs::NOTHING,
+        (Round(_), F16 | F32 | F64) | (Rsqrt | Sin | Cos | Exp2 | Log2, F32) => Needs::NOTHING,
         (Add | Sub | Mul | Fma, F16 | F16x2) => HALF,
         (Neg, F16 | F16x2) => HALF.and(53, 60),
         (Abs, F16 | F16x2) => HALF.and(53, 65),

@@ -29,6 +29,10 @@ pub enum Op {
     /// The upper half of the double-width product.
     UMulHigh,
     SMulHigh,
+    /// The double-width product of two operands, plus a third of that width if there is one.
+    MulWide {
+        signed: bool,
+    },
     UDiv,
     SDiv,
     URem,
@@ -147,7 +151,7 @@ pub enum Op {
     Jump,
     /// `(condition)`: the first edge if it holds.
     Branch,
-    /// `(index)`, 32 bits wide and in range. Its edges have no arguments.
+    /// `(index)`, 32 bits wide and in range.
     BranchTable,
     /// `(lanes of each access of the result...)`.
     Return,
@@ -210,6 +214,7 @@ pub enum FloatOp {
     FrexpExponent,
     Canonicalize,
     // The hardware's approximations.
+    Rsqrt,
     Sin,
     Cos,
     Tanh,

@@ -63,7 +63,7 @@ fn check_exits(func: &Function, block: Block) -> Result<(), &'static str> {
     let edges_fit = match func.op(last) {
         Op::Jump => data.edges.len() == 1,
         Op::Branch => data.edges.len() == 2,
-        Op::BranchTable => !data.edges.is_empty() && data.edges.iter().all(|edge| edge.args.len() == 0),
+        Op::BranchTable => !data.edges.is_empty(),
         Op::Return | Op::Unreachable => data.edges.is_empty(),
         _ => false,
     };
@@ -89,6 +89,7 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
         (Add | Sub | Mul | UMulHigh | SMulHigh | UDiv | SDiv | URem | SRem | Offset, both) => both == [bits; 2],
         (UMin | UMax | SMin | SMax | And | Or | Xor | Permute(_), both) => both == [bits; 2],
         (Abs | BitReverse | ByteSwap | SExtInReg(_) | Fits { .. } | Freeze, one) => one == [bits],
+        (MulWide { .. }, &[a, b, ref addend @ ..]) => [2 * a, 2 * b] == [bits; 2] && addend.iter().all(|&c| c == bits),
         (Shl | LShr | AShr, both) => both == [bits, 32],
         (FunnelLeft | FunnelRight, all) => all == [bits, bits, 32],
         (CountOnes | LeadingZeros | TrailingZeros, [_]) => bits == 32,

@@ -7,6 +7,7 @@
 
 mod crash;
 mod handles;
+pub mod import;
 mod link;
 mod passes;
 mod read;

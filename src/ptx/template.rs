@@ -26,6 +26,8 @@ pub enum Style {
     Integer,
     /// A register, or a 32-bit or 64-bit constant as `0f...` or `0d...`.
     Float,
+    /// A number, or a symbol with an offset.
+    Constant,
     /// `[base+offset]`, brackets included.
     Address,
     /// A register, or the name of the texture, surface, sampler or other symbol that the argument is.

@@ -1,3 +1,128 @@
-//! Instruction selection.
+//! One walk from a legal function to PTX.
+//!
+//! Each instruction becomes one PTX instruction or a short fixed sequence; the `fuse` pass has already found the
+//! larger patterns. ptxas allocates registers, so every value simply gets its own.
 
+mod asm;
+mod calls;
+mod control;
+mod floats;
+mod integers;
 pub mod intrinsics;
+mod memory;
+mod operands;
+
+use self::intrinsics::Intrinsic;
+use crate::abi::Signature;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Context, Function, IntrinsicId, Op, Origin, SlotId, SourceLine, Table, Value};
+use crate::ptx::{Body, Guard, Opcode, Operand, Reg, Statement};
+
+/// Each declared intrinsic, or why it cannot be called.
+pub type Intrinsics = Table<IntrinsicId, Result<Intrinsic, Diagnostic>>;
+
+struct Selector<'a, 'c> {
+    func: &'a Function,
+    cx: &'a mut Context<'c>,
+    signature: &'a Signature,
+    intrinsics: &'a Intrinsics,
+    body: Body,
+    registers: Table<Value, Option<Reg>>,
+    /// Where each slot lies in the frame, once it is used.
+    slot_offsets: Table<SlotId, Option<u64>>,
+    origin: Origin,
+    /// Where the statements of the present origin begin.
+    origin_start: usize,
+    line: SourceLine,
+}
+
+pub fn select(func: &Function, cx: &mut Context, signature: &Signature, intrinsics: &Intrinsics) -> Body {
+    let mut selector = Selector {
+        func,
+        cx,
+        signature,
+        intrinsics,
+        body: Body::default(),
+        registers: func.insts.with(None),
+        slot_offsets: func.slots.with(None),
+        origin: Origin(0),
+        origin_start: 0,
+        line: SourceLine::default(),
+    };
+    selector.blocks();
+    selector.body
+}
+
+impl Selector<'_, '_> {
+    /// Selects the first of `insts`, and says how many of them that covered.
+    fn instruction(&mut self, insts: &[Value]) -> usize {
+        let inst = insts[0];
+        self.locate(self.func[inst].origin);
+        match self.func.op(inst) {
+            Op::Extract(offset) => return self.extract(insts, offset),
+            Op::Float(op, format) => self.float(inst, op, format),
+            Op::FCmp(cond, format) => self.float_compare(inst, cond, format),
+            Op::Convert { .. } | Op::ToInt { .. } | Op::FromInt { .. } => self.convert(inst),
+            Op::ToGeneric(_) | Op::FromGeneric(_) => self.convert_address(inst),
+            Op::Load(access) => self.load(inst, access),
+            Op::Store(access) => self.store(inst, access),
+            Op::Rmw(op, access) => self.atomic(inst, Some(op), access),
+            Op::Cas(access) => self.atomic(inst, None, access),
+            Op::Fence(ordering, scope) => self.fence(ordering, scope),
+            Op::Alloca(_) | Op::StackSave | Op::StackRestore => self.stack(inst),
+            Op::Call(site) => self.call(inst, &self.func.calls[site]),
+            Op::Intrinsic(id) => self.intrinsic(inst, id),
+            Op::Asm(id) => self.inline_asm(inst, &self.func.asms[id]),
+            Op::Trap | Op::Breakpoint => self.stop(inst, insts.get(1).copied()),
+            _ => self.integer(inst),
+        }
+        1
+    }
+
+    fn locate(&mut self, origin: Origin) {
+        if std::mem::replace(&mut self.origin, origin) == origin {
+            return;
+        }
+        if let Some(&line) = self.func.lines.get(origin).filter(|line| line.line != 0 && **line != self.line) {
+            self.line = line;
+            self.body.statements.push(Statement::Line(line));
+        }
+        self.origin_start = self.body.statements.len();
+    }
+
+    fn emit(&mut self, opcode: Opcode, operands: &[Operand]) {
+        self.emit_guarded(None, opcode, operands);
+    }
+
+    /// Every instruction passes through here, so none that the target lacks is printed.
+    fn emit_guarded(&mut self, guard: Option<Guard>, opcode: Opcode, operands: &[Operand]) {
+        if let Some(Err(refusal)) =
+            opcode.needs().map(|needs| self.cx.target.require(needs, format_args!("`{opcode}`")))
+        {
+            self.refuse(refusal);
+        }
+        let operands = self.body.add_operands(operands);
+        self.body.statements.push(Statement::Instruction { guard, opcode, operands });
+    }
+
+    fn refuse(&mut self, diagnostic: Diagnostic) {
+        if self.cx.faults.last().is_none_or(|last| last.origin != self.origin) {
+            self.cx.report(self.origin, diagnostic);
+        }
+    }
+
+    /// Refuses a float or atomic operation that legalisation has left although the target lacks it.
+    fn require_native(&mut self, inst: Value) -> bool {
+        let op = self.func.op(inst);
+        let is_native = op.is_native(self.cx.target);
+        if !is_native {
+            self.unselectable(inst);
+        }
+        is_native
+    }
+
+    fn unselectable(&mut self, inst: Value) {
+        let message = format!("internal compiler error: no instruction for `{}`", self.func.display(inst));
+        self.refuse(Diagnostic::error(message).remedy("please report this, with the input"));
+    }
+}

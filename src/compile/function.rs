@@ -1,0 +1,115 @@
+//! Takes one function through every stage, and gives each stage timing, dumps and verification.
+
+use std::fmt::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{self, Context, Fault, Function, Module, Origin};
+use crate::llvm::import::Importer;
+use crate::options::Options;
+use crate::passes::PASSES;
+use crate::ptx::{Printed, Printer};
+use crate::select::{Intrinsics, select};
+
+pub const STAGE_COUNT: usize = PASSES.len() + 3;
+
+pub fn stage_names() -> impl Iterator<Item = &'static str> {
+    ["import"].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain(["select", "print"])
+}
+
+/// A function that has been imported.
+pub struct Job {
+    /// `None` if any of it was refused.
+    func: Option<Function>,
+    faults: Vec<Fault>,
+    time: Duration,
+}
+
+impl Job {
+    pub fn import(importer: &mut Importer, module: &Module, options: &Options) -> Self {
+        let start = options.time_passes.then(Instant::now);
+        let (func, faults) = importer.function(module);
+        Self { func, faults, time: start.map_or(Duration::ZERO, |start| start.elapsed()) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.func.as_ref().map_or(0, |func| func.insts.len())
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub printed: Option<Printed>,
+    pub faults: Vec<Fault>,
+    pub dumps: String,
+    /// For each stage, if they are asked for.
+    pub times: Vec<Duration>,
+    stage: &'static str,
+}
+
+/// All that compiling a function reads.
+pub struct Backend<'a> {
+    pub printer: Printer<'a>,
+    pub options: &'a Options,
+    pub intrinsics: &'a Intrinsics,
+}
+
+impl Backend<'_> {
+    pub fn compile(&self, job: Job) -> Outcome {
+        let Printer { module, target, .. } = self.printer;
+        let mut cx = Context { target, options: self.options, module, faults: job.faults };
+        let mut outcome = Outcome { stage: "import", ..Outcome::default() };
+        outcome.times.extend(self.options.time_passes.then_some(job.time));
+        let Some(func) = job.func else { return Outcome { faults: cx.faults, ..outcome } };
+        let result = catch_unwind(AssertUnwindSafe(|| self.run(func, &mut cx, &mut outcome)));
+        if let Err(breach) = result.unwrap_or_else(|_| Err("it panicked".into())) {
+            let message = format!("internal compiler error in `{}`: {breach}", outcome.stage);
+            cx.report(Origin(0), Diagnostic::error(message).remedy("please report this, with the input"));
+        }
+        Outcome { faults: cx.faults, ..outcome }
+    }
+
+    /// The error is a breach of the IR's contract.
+    fn run(&self, mut func: Function, cx: &mut Context, outcome: &mut Outcome) -> Result<(), String> {
+        self.inspect(&func, outcome)?;
+        for pass in PASSES {
+            let is_on = pass.is_required || cx.optimizes();
+            self.stage(pass.name, outcome, || is_on.then(|| (pass.run)(&mut func, cx)));
+            if cx.has_errors() {
+                return Ok(());
+            }
+            if is_on {
+                self.inspect(&func, outcome)?;
+            }
+        }
+        let (symbol, declaration) =
+            (func.symbol, self.printer.module.function(func.symbol).ok_or("it is no function")?);
+        let body = self.stage("select", outcome, || select(&func, cx, &declaration.signature, self.intrinsics));
+        let text = self.stage("print", outcome, || self.printer.function(symbol, &body));
+        if self.is_dumped("select") || self.options.print_after.iter().any(|name| name == "print") {
+            _ = writeln!(outcome.dumps, "; after select\n{text}");
+        }
+        outcome.printed = Some(Printed { symbol, text, mentions: body.symbols().collect() });
+        Ok(())
+    }
+
+    fn stage<T>(&self, name: &'static str, outcome: &mut Outcome, work: impl FnOnce() -> T) -> T {
+        outcome.stage = name;
+        let start = self.options.time_passes.then(Instant::now);
+        let result = work();
+        outcome.times.extend(start.map(|start| start.elapsed()));
+        result
+    }
+
+    fn is_dumped(&self, stage: &str) -> bool {
+        self.options.print_after.iter().any(|name| name == stage || name == "all")
+    }
+
+    fn inspect(&self, func: &Function, outcome: &mut Outcome) -> Result<(), String> {
+        if self.is_dumped(outcome.stage) {
+            _ = writeln!(outcome.dumps, "; {} after {}\n{func}", self.printer.names.of(func.symbol), outcome.stage);
+        }
+        if self.options.verify_passes { ir::verify(func) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,100 @@
+//! From a verified LLVM module to PTX.
+//!
+//! LLVM may only be read from one thread, so this one imports the functions while others compile them. The results are
+//! put back in the module's order, and so are the same for any number of threads.
+
+mod function;
+mod kernel;
+mod workers;
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use self::function::{Backend, Job, STAGE_COUNT, stage_names};
+pub use self::kernel::{Kernel, Parameter};
+use crate::diagnostic::Diagnostic;
+use crate::llvm::import::Importer;
+use crate::options::Options;
+use crate::ptx::{Names, Printer};
+use crate::select::intrinsics;
+use crate::target::Triple;
+
+/// The most errors, and the most warnings, that one compilation reports.
+const MOST_DIAGNOSTICS: usize = 50;
+
+#[derive(Default)]
+pub(crate) struct Compiled {
+    /// `None` if any diagnostic is an error.
+    pub ptx: Option<String>,
+    pub kernels: Vec<Kernel>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The text of `--print-after` and `--time-passes`.
+    pub report: String,
+}
+
+/// Compiles a module that is verified, upgraded and linked, and has the data layout of `triple`.
+pub(crate) fn compile_module(source: &inkwell::module::Module, triple: Triple, options: &Options) -> Compiled {
+    let mut importer = match check_pass_names(options).and_then(|()| Importer::new(source, triple, options)) {
+        Ok(importer) => importer,
+        Err(refusal) => return Compiled { diagnostics: vec![refusal], ..Compiled::default() },
+    };
+    let (target, mut diagnostics) = (importer.target, Vec::new());
+    let module = importer.declare(&mut diagnostics);
+    let names = Names::new(&module, &mut diagnostics);
+    let intrinsics = module.intrinsics.values().map(|declaration| intrinsics::resolve(declaration, &target)).collect();
+    let printer = Printer { module: &module, names: &names, target: &target };
+    let backend = Backend { printer, options, intrinsics: &intrinsics };
+
+    let jobs = (0..importer.body_count()).map(|_| Job::import(&mut importer, &module, options));
+    let outcomes = workers::map(jobs, options.threads, Job::size, |job| backend.compile(job));
+
+    let (mut functions, mut report, mut times) = (Vec::new(), String::new(), [Duration::ZERO; STAGE_COUNT]);
+    let mut room = [MOST_DIAGNOSTICS + 1; 2];
+    for (body, outcome) in outcomes.into_iter().enumerate() {
+        for fault in outcome.faults {
+            // Explaining a fault prints an instruction, which takes LLVM as long as its whole function.
+            if let Some(left) = room[usize::from(fault.diagnostic.is_error())].checked_sub(1) {
+                room[usize::from(fault.diagnostic.is_error())] = left;
+                diagnostics.push(importer.explain(body, fault));
+            }
+        }
+        functions.extend(outcome.printed);
+        report += &outcome.dumps;
+        times.iter_mut().zip(outcome.times).for_each(|(total, time)| *total += time);
+    }
+    if options.time_passes {
+        for (name, time) in stage_names().zip(times) {
+            _ = writeln!(report, "{:9.3} ms  {name}", time.as_secs_f64() * 1e3);
+        }
+    }
+
+    let ptx = printer.module(&functions, &importer.files, &mut diagnostics);
+    let kernels = functions.iter().filter_map(|printed| {
+        let function = module.function(printed.symbol).filter(|function| function.signature.is_kernel)?;
+        Some(Kernel::new(names.of(printed.symbol), function))
+    });
+    let ptx = Some(ptx).filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    Compiled { ptx, kernels: kernels.collect(), diagnostics: capped(diagnostics), report }
+}
+
+fn check_pass_names(options: &Options) -> Result<(), Diagnostic> {
+    match options.print_after.iter().find(|&name| name != "all" && !stage_names().any(|known| known == name)) {
+        None => Ok(()),
+        Some(unknown) => Err(Diagnostic::error(format!("there is no pass `{unknown}`"))
+            .remedy(format!("--print-after takes all, {}", stage_names().collect::<Vec<_>>().join(", ")))),
+    }
+}
+
+fn capped(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut counts = [0; 2];
+    diagnostics.retain(|diagnostic| {
+        counts[usize::from(diagnostic.is_error())] += 1;
+        counts[usize::from(diagnostic.is_error())] <= MOST_DIAGNOSTICS
+    });
+    let [warnings, errors] = counts.map(|count| count > MOST_DIAGNOSTICS);
+    diagnostics
+        .extend(warnings.then(|| Diagnostic::warning(format!("only the first {MOST_DIAGNOSTICS} warnings are shown"))));
+    diagnostics
+        .extend(errors.then(|| Diagnostic::error(format!("only the first {MOST_DIAGNOSTICS} errors are shown"))));
+    diagnostics
+}

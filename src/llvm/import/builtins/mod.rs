@@ -1,0 +1,156 @@
+//! LLVM's own intrinsics, in terms of our operations.
+
+mod floats;
+mod integers;
+mod lanes;
+mod masked;
+
+use super::body::{Body, Held};
+use super::handles::Val;
+use super::unit::Attribute;
+use super::{Outcome, refuse};
+use crate::ir::{AsmOperand, Builder, Flags, InlineAsm, Op, Region, Value};
+use crate::target::Space;
+
+pub type Builtin = fn(&mut Body, Val) -> Outcome<Held>;
+
+/// How to lower calls of a declaration whose name starts with `llvm.`.
+pub fn lookup(function: Val) -> Builtin {
+    if function.intrinsic_id() == 0 {
+        return |_, call| {
+            let message = format!("LLVM 22 has no intrinsic `{}`", call.callee().name());
+            refuse(message, "check its spelling, and the LLVM version of the front end")
+        };
+    }
+    let name = function.intrinsic_name();
+    let name = name.trim_start_matches("llvm.");
+    let families = [general, integers::lookup, floats::lookup, lanes::lookup, masked::lookup];
+    families.iter().find_map(|family| family(name)).unwrap_or(|_, call| {
+        refuse(format!("`{}` has no meaning in PTX", call.callee().name()), "compute it with plain instructions")
+    })
+}
+
+fn general(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "assume" | "donothing" | "sideeffect" | "fake.use" | "prefetch" | "pseudoprobe" | "va_end" => nothing,
+        "lifetime.start" | "lifetime.end" | "invariant.end" | "experimental.noalias.scope.decl" => nothing,
+        "var.annotation" | "codeview.annotation" | "dbg.declare" | "dbg.value" | "dbg.assign" | "dbg.label" => nothing,
+        "expect"
+        | "expect.with.probability"
+        | "annotation"
+        | "ptr.annotation"
+        | "ssa.copy"
+        | "arithmetic.fence"
+        | "launder.invariant.group"
+        | "strip.invariant.group" => |body, call| body.held(call.operand(0)),
+        "invariant.start" | "returnaddress" | "frameaddress" => |body, call| answer(body, call, 0),
+        "experimental.widenable.condition" | "allow.runtime.check" | "allow.ubsan.check" | "get.rounding" => {
+            |body, call| answer(body, call, 1)
+        }
+        "is.constant" => |body, call| {
+            let is_constant = body.parts(call.operand(0))?.iter().all(|&part| body.b.as_const(part).is_some());
+            answer(body, call, is_constant.into())
+        },
+        "objectsize" => |body, call| answer(body, call, if call.operand(1).is_zero() { -1 } else { 0 }),
+        "readcyclecounter" => |body, _| read_clock(body, "%clock64"),
+        "readsteadycounter" => |body, _| read_clock(body, "%globaltimer"),
+        "trap" | "ubsantrap" => |body, _| effect(body, Op::Trap, &[]),
+        "debugtrap" => |body, _| effect(body, Op::Breakpoint, &[]),
+        "memcpy" | "memcpy.inline" => |body, call| copy(body, call, false),
+        "memmove" => |body, call| copy(body, call, true),
+        "memset" | "memset.inline" => |body, call| {
+            let to = region(body, call, 0)?;
+            let args = [body.scalar(call.operand(0))?, body.scalar(call.operand(1))?, body.scalar(call.operand(2))?];
+            effect(body, Op::Fill(to), &args)
+        },
+        "stacksave" => |body, call| {
+            let top = body.b.append(Op::StackSave, body.importer.target.pointer_bits(Space::Local), &[], Flags::NONE);
+            let space = body.space_of(call)?;
+            Ok(Held::One(body.cast_address(top, Space::Local, space)))
+        },
+        "stackrestore" => |body, call| {
+            let (top, space) = (body.scalar(call.operand(0))?, body.space_of(call.operand(0))?);
+            let top = body.cast_address(top, space, Space::Local);
+            effect(body, Op::StackRestore, &[top])
+        },
+        "va_start" => |body, call| {
+            let Some(arguments) = body.variadic_arguments else {
+                return refuse("va_start in a function that is not variadic", "add `...` to its parameters");
+            };
+            let (access, list) = body.variadic_cursor(call.operand(0))?;
+            effect(body, Op::Store(access), &[list, arguments])
+        },
+        "va_copy" => |body, call| {
+            let ((to, copy), (from, list)) =
+                (body.variadic_cursor(call.operand(0))?, body.variadic_cursor(call.operand(1))?);
+            let cursor = body.b.load(from, 8 * from.bytes, list);
+            effect(body, Op::Store(to), &[copy, cursor])
+        },
+        _ => return None,
+    })
+}
+
+fn nothing(body: &mut Body, _call: Val) -> Outcome<Held> {
+    Ok(body.hold(&[]))
+}
+
+fn answer(body: &mut Body, call: Val, value: i64) -> Outcome<Held> {
+    let bits = body.layout_of(call)?.lane_bits;
+    Ok(Held::One(body.b.signed_constant(bits, value)))
+}
+
+fn effect(body: &mut Body, op: Op, args: &[Value]) -> Outcome<Held> {
+    body.b.append(op, 0, args, Flags::NONE);
+    Ok(body.hold(&[]))
+}
+
+fn read_clock(body: &mut Body, register: &str) -> Outcome<Held> {
+    let operands = vec![AsmOperand::Output { result: 0, initial: None }];
+    let asm = body.b.asms.push(InlineAsm { text: format!("mov.u64 $0, {register};"), operands });
+    Ok(Held::One(body.b.append(Op::Asm(asm), 64, &[], Flags::READS | Flags::WRITES)))
+}
+
+/// The memory behind a pointer argument of `memcpy` or `memset`, of which the first is written.
+fn region(body: &mut Body, call: Val, index: u32) -> Outcome<Region> {
+    let pointer = call.operand(index);
+    let space = if index == 0 { body.writable_space_of(pointer) } else { body.space_of(pointer) }?;
+    let align = call.param_attributes(index).number(Attribute::Align).unwrap_or(1);
+    Ok(Region { volatile: !call.operand(3).is_zero(), ..Region::new(space, align) })
+}
+
+fn copy(body: &mut Body, call: Val, may_overlap: bool) -> Outcome<Held> {
+    let op = Op::Copy { to: region(body, call, 0)?, from: region(body, call, 1)?, may_overlap };
+    let args = [body.scalar(call.operand(0))?, body.scalar(call.operand(1))?, body.scalar(call.operand(2))?];
+    effect(body, op, &args)
+}
+
+impl Body<'_, '_> {
+    /// `each_lane` over a call's first arguments.
+    fn map<const N: usize>(
+        &mut self,
+        call: Val,
+        build: impl FnMut(&mut Builder, [Value; N]) -> Value,
+    ) -> Outcome<Held> {
+        self.each_lane(call, std::array::from_fn(|index| call.operand(index as u32)), build)
+    }
+
+    /// The same for a call that gives a struct of two scalars or vectors.
+    fn map_to_pair<const N: usize>(
+        &mut self,
+        call: Val,
+        mut build: impl FnMut(&mut Builder, [Value; N]) -> [Value; 2],
+    ) -> Outcome<Held> {
+        let columns = (0..N as u32).map(|index| self.lanes(call.operand(index))).collect::<Outcome<Vec<_>>>()?;
+        let row = |lane: usize| std::array::from_fn(|operand| columns[operand][lane]);
+        let pairs: Vec<_> = (0..columns[0].len()).map(|lane| build(&mut self.b, row(lane))).collect();
+        let lanes: Vec<_> = (0..2).flat_map(|field| pairs.iter().map(move |pair| pair[field])).collect();
+        self.hold_as(call, &lanes)
+    }
+
+    /// The value of `call`'s type that has these bits.
+    fn hold_as(&mut self, call: Val, bits: &[Value]) -> Outcome<Held> {
+        let layout = self.layout_of(call)?;
+        let parts = self.regroup(bits, layout.parts.iter().copied());
+        Ok(self.hold(&parts))
+    }
+}

@@ -1,0 +1,65 @@
+//! Constants as operands. Constant expressions become instructions where they are used.
+
+use llvm_sys::LLVMValueKind::*;
+
+use super::body::{Body, Held, Parts};
+use super::handles::Val;
+use super::{Outcome, Refusal, refuse};
+use crate::ir::{Facts, Op, Value};
+use crate::target::Space;
+
+impl Body<'_, '_> {
+    pub fn constant(&mut self, value: Val) -> Outcome<Held> {
+        let layout = self.layout_of(value)?;
+        let parts: Parts = match value.kind() {
+            LLVMConstantIntValueKind | LLVMConstantFPValueKind if !layout.is_vector => {
+                let limbs =
+                    value.as_int().map_or_else(|| value.limbs(layout.lane_bits.into()), |small| [small][..].into());
+                return Ok(Held::One(self.b.wide_constant(layout.lane_bits, &limbs)));
+            }
+            LLVMFunctionValueKind
+            | LLVMGlobalVariableValueKind
+            | LLVMGlobalAliasValueKind
+            | LLVMGlobalIFuncValueKind => {
+                return self.symbol_address(value, layout.space()).map(Held::One);
+            }
+            LLVMConstantExprValueKind => return self.operation(value, value.constant_opcode(), false),
+            LLVMUndefValueValueKind | LLVMPoisonValueKind => {
+                layout.parts.iter().map(|&bits| self.b.undef(bits)).collect()
+            }
+            LLVMConstantAggregateZeroValueKind | LLVMConstantPointerNullValueKind | LLVMConstantTokenNoneValueKind => {
+                layout.parts.iter().map(|&bits| self.b.constant(bits, 0)).collect()
+            }
+            LLVMBlockAddressValueKind => return refuse("PTX cannot take the address of a block", "use a switch"),
+            _ => {
+                let mut members = Parts::new();
+                for member in (0..).map_while(|index| value.element(index)) {
+                    members.extend(self.parts(member)?);
+                }
+                if members.is_empty() != layout.parts.is_empty() {
+                    return refuse(format!("PTX has no constant like `{}`", value.to_text()), "compute it at run time");
+                }
+                self.regroup(&members, layout.parts.iter().copied())
+            }
+        };
+        Ok(self.hold(&parts))
+    }
+
+    /// A variable that the IR leaves in the generic space lives in global memory.
+    fn symbol_address(&mut self, global: Val, pointer_space: Space) -> Outcome<Value> {
+        let Some(&symbol) = self.importer.symbols.get(&global) else {
+            if global.name().starts_with("llvm.") {
+                return refuse(format!("`{}` has no address at run time", global.name()), "do not refer to it");
+            }
+            return Err(Refusal(None));
+        };
+        let variable = self.module.variable(symbol);
+        let space = variable.map_or(pointer_space, |variable| variable.space);
+        let bits = self.importer.target.pointer_bits(space);
+        let address = self.b.leaf(Op::Symbol(symbol), bits);
+        let align = variable.map_or(1, |variable| variable.align);
+        let facts = Facts::unknown(bits);
+        self.b.set_facts(address, Facts { maybe: facts.maybe & !(align - 1), ..facts });
+        Ok(self.cast_address(address, space, pointer_space))
+    }
+}

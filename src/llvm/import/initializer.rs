@@ -1,0 +1,192 @@
+//! A variable's initial value, as bytes and the addresses among them.
+
+use llvm_sys::LLVMOpcode::*;
+use llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
+use llvm_sys::LLVMValueKind::*;
+
+use super::handles::Val;
+use super::memory::element_offsets;
+use super::{Importer, Outcome, Refusal, refuse};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Definition, Initializer, Module, Relocation, SymbolId, mask};
+use crate::target::Space;
+
+/// A number, or a number of bytes past the address of a symbol.
+#[derive(Clone, Copy)]
+struct Word {
+    base: Option<Base>,
+    number: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Base {
+    symbol: SymbolId,
+    is_generic: bool,
+    /// How much of the address has survived casts.
+    bits: u16,
+}
+
+struct Writer<'a, 'm> {
+    importer: &'a Importer<'m>,
+    module: &'a Module,
+    image: Initializer,
+}
+
+impl Importer<'_> {
+    pub(super) fn initialize(&self, global: Val, module: &mut Module) -> Outcome {
+        let Some((&symbol, value)) = self.symbols.get(&global).zip(global.initializer()) else { return Ok(()) };
+        let mut writer = Writer { importer: self, module, image: Initializer::default() };
+        writer.write(value, 0)?;
+        let mut image = writer.image;
+        image.bytes.truncate(image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        let is_zero = image.bytes.is_empty() && image.relocations.is_empty();
+        let Definition::Variable(variable) = &mut module.symbols[symbol].definition else { return Ok(()) };
+        if variable.space == Space::Shared && !matches!(value.kind(), LLVMUndefValueValueKind | LLVMPoisonValueKind) {
+            let diagnostic = match is_zero {
+                true => {
+                    Diagnostic::warning("its zero initialiser is dropped, since shared memory starts out undefined")
+                }
+                false => Diagnostic::error("shared memory cannot have an initialiser"),
+            };
+            return Err(diagnostic
+                .remedy("initialise it with undef, and store its value at the start of the kernel")
+                .into());
+        }
+        variable.initializer = (!is_zero).then_some(image);
+        Ok(())
+    }
+}
+
+fn inexpressible<T>(value: Val) -> Outcome<T> {
+    let message = format!("a PTX initialiser holds numbers and addresses plus offsets, but not `{}`", value.to_text());
+    refuse(message, "compute it at run time")
+}
+
+impl Writer<'_, '_> {
+    fn write(&mut self, value: Val, offset: u64) -> Outcome {
+        let (ty, unit) = (value.ty(), self.importer.unit);
+        match (value.kind(), ty.kind()) {
+            (LLVMUndefValueValueKind | LLVMPoisonValueKind | LLVMConstantAggregateZeroValueKind, _) => {}
+            (LLVMConstantDataArrayValueKind | LLVMConstantDataVectorValueKind, _) => {
+                self.bytes(offset, value.data().len()).copy_from_slice(value.data());
+            }
+            (_, LLVMStructTypeKind) => {
+                for index in 0..ty.field_count() {
+                    self.write(value.operand(index), offset + unit.offset_of(ty, index))?;
+                }
+            }
+            (_, LLVMArrayTypeKind) => {
+                let stride = unit.size_of(ty.element());
+                for index in 0..value.operand_count() {
+                    self.write(value.operand(index), offset + u64::from(index) * stride)?;
+                }
+            }
+            (_, LLVMVectorTypeKind) => {
+                let (_, bits) = self.importer.types.scalar(ty.element())?;
+                for index in 0..ty.lanes() {
+                    let Some(lane) = value.element(index) else { return inexpressible(value) };
+                    self.scalar(lane, 8 * offset + u64::from(index) * u64::from(bits), bits.into())?;
+                }
+            }
+            _ => {
+                let bits = if ty.is_int() { ty.int_bits() } else { 8 * unit.store_size_of(ty) as u32 };
+                self.scalar(value, 8 * offset, bits)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bytes(&mut self, offset: u64, length: usize) -> &mut [u8] {
+        let (bytes, end) = (&mut self.image.bytes, offset as usize + length);
+        bytes.resize(bytes.len().max(end), 0);
+        &mut bytes[offset as usize..end]
+    }
+
+    /// Writes `bits` bits from the bit at `position` on.
+    fn scalar(&mut self, value: Val, position: u64, bits: u32) -> Outcome {
+        let limbs = match value.kind() {
+            LLVMConstantIntValueKind | LLVMConstantFPValueKind => value.limbs(bits),
+            _ => match self.evaluate(value)? {
+                Word { base: None, number } => [number][..].into(),
+                Word { base: Some(base), number } if position.is_multiple_of(8) && base.bits.is_multiple_of(8) => {
+                    let (offset, size) = (position / 8, u64::from(base.bits / 8));
+                    let addend = crate::ir::sign_extend(number, base.bits);
+                    self.image.relocations.push(Relocation {
+                        offset,
+                        size,
+                        symbol: base.symbol,
+                        addend,
+                        is_generic: base.is_generic,
+                    });
+                    return Ok(());
+                }
+                _ => return inexpressible(value),
+            },
+        };
+        for (start, limb) in (position..).step_by(64).zip(limbs).filter(|&(_, limb)| limb != 0) {
+            let shifted = u128::from(limb) << (start % 8);
+            let bytes = self.bytes(start / 8, 16 - shifted.leading_zeros() as usize / 8);
+            bytes.iter_mut().zip(shifted.to_le_bytes()).for_each(|(byte, new)| *byte |= new);
+        }
+        Ok(())
+    }
+
+    fn evaluate(&self, value: Val) -> Outcome<Word> {
+        let bits = self.importer.types.scalar(value.ty())?.1;
+        let word = match value.kind() {
+            LLVMConstantIntValueKind if bits <= 64 => Word { base: None, number: value.as_int().unwrap_or(0) },
+            LLVMUndefValueValueKind | LLVMPoisonValueKind | LLVMConstantPointerNullValueKind => {
+                Word { base: None, number: 0 }
+            }
+            LLVMFunctionValueKind | LLVMGlobalVariableValueKind | LLVMGlobalAliasValueKind => {
+                let Some(&symbol) = self.importer.symbols.get(&value) else {
+                    return if value.name().starts_with("llvm.") { inexpressible(value) } else { Err(Refusal(None)) };
+                };
+                let variable = self.module.variable(symbol);
+                if variable.is_some_and(|variable| variable.space == Space::Shared) {
+                    let message =
+                        format!("the address of the shared variable `{}` is not known before a launch", value.name());
+                    return refuse(message, "store it at run time");
+                }
+                let is_generic = variable.is_some() && value.ty().address_space() == 0;
+                Word { base: Some(Base { symbol, is_generic, bits }), number: 0 }
+            }
+            LLVMConstantExprValueKind => self.expression(value, bits)?,
+            _ => return inexpressible(value),
+        };
+        let base = word.base.map(|base| Base { bits: base.bits.min(bits), ..base });
+        Ok(Word { base, number: word.number & mask(bits) })
+    }
+
+    fn expression(&self, value: Val, bits: u16) -> Outcome<Word> {
+        let first = self.evaluate(value.operand(0))?;
+        let opcode = value.constant_opcode();
+        Ok(match opcode {
+            LLVMBitCast | LLVMPtrToInt | LLVMPtrToAddr | LLVMIntToPtr | LLVMTrunc => first,
+            LLVMAddrSpaceCast => {
+                let is_variable = |base: &Base| self.module.variable(base.symbol).is_some();
+                let is_generic = value.ty().address_space() == 0;
+                Word {
+                    base: first.base.map(|base| Base { is_generic: is_generic && is_variable(&base), bits, ..base }),
+                    ..first
+                }
+            }
+            LLVMGetElementPtr => match element_offsets(self.importer.unit, value)? {
+                (bytes, others) if others.is_empty() => Word { number: first.number.wrapping_add(bytes), ..first },
+                _ => return inexpressible(value),
+            },
+            LLVMAdd | LLVMSub | LLVMXor if bits <= 64 => {
+                let second = self.evaluate(value.operand(1))?;
+                let (x, y) = (first.number, second.number);
+                match (opcode, first.base, second.base) {
+                    (LLVMAdd, base, None) | (LLVMAdd, None, base) => Word { base, number: x.wrapping_add(y) },
+                    (LLVMSub, base, None) => Word { base, number: x.wrapping_sub(y) },
+                    (LLVMSub, a, b) if a == b => Word { base: None, number: x.wrapping_sub(y) },
+                    (LLVMXor, None, None) => Word { base: None, number: x ^ y },
+                    _ => return inexpressible(value),
+                }
+            }
+            _ => return inexpressible(value),
+        })
+    }
+}

@@ -1,0 +1,282 @@
+//! Addresses, allocas, and plain and atomic accesses.
+
+use llvm_sys::LLVMAtomicOrdering::{self, *};
+use llvm_sys::LLVMAtomicRMWBinOp::*;
+use smallvec::{SmallVec, smallvec};
+
+use super::body::{Body, Held, Parts};
+use super::handles::{Ty, Val};
+use super::types::Layout;
+use super::unit::Unit;
+use super::{Outcome, refuse};
+use crate::abi::vector_lanes;
+use crate::ir::{Access, AtomicOp, Builder, Flags, FrameSlot, IntCond, Op, Ordering, Region, Scope, Value};
+use crate::target::{Space, Target};
+
+/// Moves an address from one space to another, by way of the generic one.
+pub fn cast_address(b: &mut Builder, target: &Target, mut address: Value, from: Space, to: Space) -> Value {
+    if from != to && from != Space::Generic {
+        address = b.emit(Op::ToGeneric(from), target.pointer_bits(Space::Generic), &[address]);
+    }
+    if from != to && to != Space::Generic {
+        address = b.emit(Op::FromGeneric(to), target.pointer_bits(to), &[address]);
+    }
+    address
+}
+
+/// A `getelementptr` as a constant number of bytes, and the other indices with the size of a step of each.
+pub fn element_offsets(unit: Unit, gep: Val) -> Outcome<(u64, SmallVec<[(Val, u64); 2]>)> {
+    let (mut ty, mut constant, mut scaled) = (gep.source_element_type(), 0u64, SmallVec::new());
+    for position in 1..gep.operand_count() {
+        let index = gep.operand(position);
+        if position > 1 && ty.is_struct() {
+            let field = index.as_int().or_else(|| index.element(0)?.as_int()).unwrap_or(0) as u32;
+            constant = constant.wrapping_add(unit.offset_of(ty, field));
+            ty = ty.field(field);
+            continue;
+        }
+        ty = if position > 1 { ty.element() } else { ty };
+        let stride = fixed_size(unit, ty)?;
+        match index.as_int().map(|steps| crate::ir::sign_extend(steps, index.ty().int_bits() as u16)) {
+            Some(steps) => constant = constant.wrapping_add(stride.wrapping_mul(steps as u64)),
+            None => scaled.push((index, stride)),
+        }
+    }
+    Ok((constant, scaled))
+}
+
+/// LLVM aborts when asked for the size of a scalable vector.
+pub fn fixed_size(unit: Unit, ty: Ty) -> Outcome<u64> {
+    let first = std::iter::successors(Some(ty), |ty| match ty.kind() {
+        llvm_sys::LLVMTypeKind::LLVMArrayTypeKind => Some(ty.element()),
+        llvm_sys::LLVMTypeKind::LLVMStructTypeKind => (ty.field_count() > 0).then(|| ty.field(0)),
+        _ => None,
+    });
+    if first.last().is_some_and(|leaf| leaf.kind() == llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind) {
+        return refuse(format!("PTX has no type like `{}`", ty.to_text()), "use a type of fixed size");
+    }
+    Ok(if ty.is_sized() { unit.size_of(ty) } else { 0 })
+}
+
+fn ordering(ordering: LLVMAtomicOrdering) -> Ordering {
+    match ordering {
+        LLVMAtomicOrderingNotAtomic => Ordering::NotAtomic,
+        LLVMAtomicOrderingUnordered | LLVMAtomicOrderingMonotonic => Ordering::Relaxed,
+        LLVMAtomicOrderingAcquire => Ordering::Acquire,
+        LLVMAtomicOrderingRelease => Ordering::Release,
+        LLVMAtomicOrderingAcquireRelease => Ordering::AcqRel,
+        LLVMAtomicOrderingSequentiallyConsistent => Ordering::SeqCst,
+    }
+}
+
+impl Body<'_, '_> {
+    pub fn cast_address(&mut self, address: Value, from: Space, to: Space) -> Value {
+        cast_address(&mut self.b, &self.importer.target, address, from, to)
+    }
+
+    /// The space of a pointer, or of a vector of them, that is about to be used as an address.
+    pub fn space_of(&mut self, pointer: Val) -> Outcome<Space> {
+        let ty = pointer.ty();
+        let number = if self.layout_of(pointer)?.is_vector { ty.element() } else { ty }.address_space();
+        match Space::from_number(number) {
+            Some(Space::Tensor) => {
+                refuse("only tcgen05 instructions reach tensor memory", "use the llvm.nvvm.tcgen05 intrinsics")
+            }
+            Some(space) => Ok(space),
+            None => refuse(
+                format!("PTX has no address space {number}"),
+                "use 0 (generic), 1 (global), 3 (shared), 4 (constant), 5 (local) or 7 (shared in a cluster)",
+            ),
+        }
+    }
+
+    pub fn writable_space_of(&mut self, pointer: Val) -> Outcome<Space> {
+        match self.space_of(pointer)? {
+            Space::Const => refuse("constant memory cannot be written", "put the variable in address space 1"),
+            Space::Param => refuse("a parameter cannot be written through its address", "copy it to an alloca first"),
+            space => Ok(space),
+        }
+    }
+
+    pub fn element_address(&mut self, gep: Val) -> Outcome<Held> {
+        let layout = self.layout_of(gep)?;
+        let (constant, scaled) = element_offsets(self.importer.unit, gep)?;
+        let (bits, bases) = (layout.lane_bits, self.parts(gep.operand(0))?);
+        let mut addresses: Parts = bases.into_iter().cycle().take(layout.lanes as usize).collect();
+        for (index, stride) in scaled {
+            let (indices, stride) = (self.lanes(index)?, self.b.constant(bits, stride));
+            for (address, &index) in addresses.iter_mut().zip(indices.iter().cycle()) {
+                let index = self.b.resize(Op::SExt, index, bits);
+                let bytes = self.b.mul(index, stride);
+                *address = self.b.binary(Op::Offset, *address, bytes);
+            }
+        }
+        if constant != 0 {
+            addresses.iter_mut().for_each(|address| *address = self.b.offset(*address, constant as i64));
+        }
+        Ok(self.hold(&addresses))
+    }
+
+    /// A new slot in the frame, as a local address.
+    pub fn frame_slot(&mut self, size: u64, align: u64) -> Value {
+        let slot = self.b.slots.push(FrameSlot { size, align });
+        self.b.leaf(Op::Slot(slot), self.importer.target.pointer_bits(Space::Local))
+    }
+
+    pub fn alloca(&mut self, inst: Val) -> Outcome<Held> {
+        let space = self.space_of(inst)?;
+        if !matches!(space, Space::Generic | Space::Local) {
+            let message = format!(
+                "an alloca in address space {}, but PTX has a stack only in local memory",
+                inst.ty().address_space()
+            );
+            return refuse(message, "use address space 0 or 5, or a module-level variable in that space");
+        }
+        let (size, count) = (fixed_size(self.importer.unit, inst.allocated_type())?, self.scalar(inst.operand(0))?);
+        let address = match self.b.as_const(count) {
+            // Outside the entry block each execution needs fresh memory, unless it cannot run twice.
+            Some(count) if !self.blocks.may_repeat() => self.frame_slot(size.saturating_mul(count), inst.align()),
+            _ => {
+                let bits = self.importer.target.pointer_bits(Space::Local);
+                let count = self.b.resize(Op::ZExt, count, bits);
+                let size = self.b.binary_const(Op::Mul, count, size as i64);
+                self.b.emit(Op::Alloca(inst.align().min(1 << 31) as u32), bits, &[size])
+            }
+        };
+        Ok(Held::One(self.cast_address(address, Space::Local, space)))
+    }
+
+    /// The parts of a value in memory, loaded in as few accesses as its alignment allows.
+    pub fn read(&mut self, layout: &Layout, address: Value, like: Access) -> Parts {
+        let (mut cells, mut loaded) = (layout.cells.as_slice(), Parts::new());
+        while let Some(first) = cells.first() {
+            let lanes = vector_lanes(cells, like.region.align.into(), 16);
+            let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
+            let address = if first.offset == 0 { address } else { self.b.offset(address, first.offset as i64) };
+            let load = self.b.load(Access { region, bytes, lanes: lanes as u8, ..like }, first.bits, address);
+            loaded.extend(self.b.results(load));
+            cells = &cells[lanes..];
+        }
+        self.regroup(&loaded, layout.parts.iter().copied())
+    }
+
+    pub fn write(&mut self, layout: &Layout, address: Value, parts: &[Value], like: Access) {
+        let values = self.regroup(parts, layout.cells.iter().map(|cell| cell.bits));
+        let mut index = 0;
+        while let Some(first) = layout.cells.get(index) {
+            let lanes = vector_lanes(&layout.cells[index..], like.region.align.into(), 16);
+            let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
+            let address = if first.offset == 0 { address } else { self.b.offset(address, first.offset as i64) };
+            self.b.store(Access { region, bytes, lanes: lanes as u8, ..like }, address, &values[index..index + lanes]);
+            index += lanes;
+        }
+    }
+
+    fn scope(&self, inst: Val) -> Outcome<Scope> {
+        match self.importer.kinds.scopes.iter().find(|(id, _)| *id == inst.sync_scope()) {
+            Some(&(_, scope)) => Ok(scope),
+            None => refuse("PTX has no such syncscope", r#"use "singlethread", "block", "cluster", "device" or none"#),
+        }
+    }
+
+    /// The access that `inst` makes to the whole of a value of this layout.
+    fn access(&self, inst: Val, space: Space, layout: &Layout, order: Ordering) -> Outcome<Access> {
+        let region = Region { volatile: inst.is_volatile(), ..Region::new(space, inst.align()) };
+        if order == Ordering::NotAtomic {
+            return Ok(Access::new(region, 0));
+        }
+        let bits = u64::from(layout.lane_bits) * u64::from(layout.lanes);
+        if bits > 128 {
+            return refuse(format!("PTX has no atomic access of {bits} bits"), "use at most 128 bits, or a lock");
+        }
+        Ok(Access { ordering: order, scope: self.scope(inst)?, ..Access::new(region, bits.div_ceil(8) as u16) })
+    }
+
+    /// An atomic vector is one value.
+    fn whole(&mut self, value: Val) -> Outcome<Value> {
+        let parts = self.parts(value)?;
+        Ok(self.b.concat(&parts))
+    }
+
+    pub fn load(&mut self, inst: Val) -> Outcome<Held> {
+        let (layout, space) = (self.layout_of(inst)?, self.space_of(inst.operand(0))?);
+        let address = self.scalar(inst.operand(0))?;
+        let mut access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
+        access.invariant = inst.has_metadata() && inst.metadata(self.importer.kinds.invariant_load).is_some();
+        let parts = if access.ordering == Ordering::NotAtomic {
+            self.read(&layout, address, access)
+        } else {
+            let whole = self.b.load(access, layout.parts.iter().sum(), address);
+            self.regroup(&[whole], layout.parts.iter().copied())
+        };
+        Ok(self.hold(&parts))
+    }
+
+    pub fn store(&mut self, inst: Val) -> Outcome {
+        let (value, pointer) = (inst.operand(0), inst.operand(1));
+        let (layout, space, address) =
+            (self.layout_of(value)?, self.writable_space_of(pointer)?, self.scalar(pointer)?);
+        let access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
+        if access.ordering == Ordering::NotAtomic {
+            let parts = self.parts(value)?;
+            self.write(&layout, address, &parts, access);
+        } else {
+            let whole = self.whole(value)?;
+            self.b.store(access, address, &[whole]);
+        }
+        Ok(())
+    }
+
+    pub fn atomic_rmw(&mut self, inst: Val) -> Outcome<Held> {
+        let (layout, space, format) =
+            (self.layout_of(inst)?, self.writable_space_of(inst.operand(0))?, self.format_of(inst)?);
+        let op = match inst.atomic_op() {
+            LLVMAtomicRMWBinOpXchg => AtomicOp::Exchange,
+            LLVMAtomicRMWBinOpAdd => AtomicOp::Add,
+            LLVMAtomicRMWBinOpSub => AtomicOp::Sub,
+            LLVMAtomicRMWBinOpAnd => AtomicOp::And,
+            LLVMAtomicRMWBinOpNand => AtomicOp::Nand,
+            LLVMAtomicRMWBinOpOr => AtomicOp::Or,
+            LLVMAtomicRMWBinOpXor => AtomicOp::Xor,
+            LLVMAtomicRMWBinOpMax => AtomicOp::SMax,
+            LLVMAtomicRMWBinOpMin => AtomicOp::SMin,
+            LLVMAtomicRMWBinOpUMax => AtomicOp::UMax,
+            LLVMAtomicRMWBinOpUMin => AtomicOp::UMin,
+            LLVMAtomicRMWBinOpUIncWrap => AtomicOp::IncWrap,
+            LLVMAtomicRMWBinOpUDecWrap => AtomicOp::DecWrap,
+            LLVMAtomicRMWBinOpUSubCond => AtomicOp::SubIfFits,
+            LLVMAtomicRMWBinOpUSubSat => AtomicOp::SubSaturating,
+            LLVMAtomicRMWBinOpFAdd => AtomicOp::FAdd(format),
+            LLVMAtomicRMWBinOpFSub => AtomicOp::FSub(format),
+            LLVMAtomicRMWBinOpFMax => AtomicOp::FMax(format),
+            LLVMAtomicRMWBinOpFMin => AtomicOp::FMin(format),
+            LLVMAtomicRMWBinOpFMaximum => AtomicOp::FMaximum(format),
+            LLVMAtomicRMWBinOpFMinimum => AtomicOp::FMinimum(format),
+        };
+        let access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
+        let args = [self.scalar(inst.operand(0))?, self.whole(inst.operand(1))?];
+        let old = self.b.append(Op::Rmw(op, access), self.b.bits(args[1]), &args, Flags::NONE);
+        let parts = self.regroup(&[old], layout.parts.iter().copied());
+        Ok(self.hold(&parts))
+    }
+
+    pub fn compare_exchange(&mut self, inst: Val) -> Outcome<Held> {
+        let (layout, space) = (self.layout_of(inst.operand(1))?, self.writable_space_of(inst.operand(0))?);
+        // One instruction serves both outcomes, so it takes what either needs.
+        let order = match (ordering(inst.success_ordering()), ordering(inst.failure_ordering())) {
+            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
+            (Ordering::Relaxed, failure) | (_, failure @ Ordering::SeqCst) => failure,
+            (success, _) => success,
+        };
+        let access = self.access(inst, space, &layout, order)?;
+        let args = [self.scalar(inst.operand(0))?, self.scalar(inst.operand(1))?, self.scalar(inst.operand(2))?];
+        let old = self.b.append(Op::Cas(access), layout.lane_bits, &args, Flags::NONE);
+        let parts: Parts = smallvec![old, self.b.cmp(IntCond::Eq, old, args[1])];
+        Ok(self.hold(&parts))
+    }
+
+    pub fn fence(&mut self, inst: Val) -> Outcome {
+        self.b.append(Op::Fence(ordering(inst.ordering()), self.scope(inst)?), 0, &[], Flags::NONE);
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads a verified LLVM module into our IR.
+//!
+//! Aggregates and vectors come apart into their parts, addresses into arithmetic, phis into block parameters,
+//! switches into branches, and arguments into the accesses that `abi` describes. [`Importer::declare`] reads what
+//! functions share; [`Importer::function`] then reads one body at a time, so that others can compile meanwhile.
+
+mod arithmetic;
+mod asm;
+mod body;
+mod builtins;
+mod calls;
+mod constants;
+mod control;
+mod handles;
+mod initializer;
+mod launch_bounds;
+mod memory;
+mod nvvm;
+mod parameters;
+mod rows;
+mod signatures;
+mod switch;
+mod symbols;
+mod types;
+mod unit;
+mod vectors;
+
+use rustc_hash::FxHashMap;
+
+use self::builtins::Builtin;
+use self::handles::Val;
+use self::signatures::Signatures;
+use self::types::Types;
+use self::unit::{DebugFile, Unit};
+use crate::diagnostic::{Diagnostic, Position};
+use crate::ir::{Fault, Function, Module, Origin, Scope, SymbolId};
+use crate::options::Options;
+use crate::target::{Target, Triple};
+
+/// Why something cannot be imported; nothing, if that follows from an error that is already reported.
+struct Refusal(Option<Box<Diagnostic>>);
+
+type Outcome<T = ()> = Result<T, Refusal>;
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(Some(Box::new(diagnostic)))
+    }
+}
+
+fn refuse<T>(message: impl Into<String>, remedy: impl Into<String>) -> Outcome<T> {
+    Err(Diagnostic::error(message).remedy(remedy).into())
+}
+
+pub struct Importer<'m> {
+    unit: Unit<'m>,
+    pub target: Target,
+    options: &'m Options,
+    types: Types<'m>,
+    signatures: Signatures<'m>,
+    symbols: FxHashMap<Val, SymbolId>,
+    nvvm: FxHashMap<Val, nvvm::Callee>,
+    builtins: FxHashMap<Val, Builtin>,
+    /// Each function with a body, in the module's order.
+    bodies: Vec<(SymbolId, Val)>,
+    /// For each body that has been read, the instruction behind each `Origin`.
+    origins: Vec<Vec<Val>>,
+    file_numbers: FxHashMap<DebugFile, u32>,
+    /// The source files that the bodies read so far name; the first is `.file 1`.
+    pub files: Vec<String>,
+    kinds: Kinds,
+}
+
+/// The numbers that this module's context gives to names.
+struct Kinds {
+    invariant_load: u32,
+    llvm_loop: u32,
+    call_align: u32,
+    scopes: [(u32, Scope); 5],
+}
+
+impl<'m> Importer<'m> {
+    pub fn new(module: &'m inkwell::module::Module, triple: Triple, options: &'m Options) -> Result<Self, Diagnostic> {
+        let unit = Unit::new(module);
+        let stated = unit.functions().find_map(|function| function.attributes().string("target-cpu"));
+        let stated = stated.filter(|cpu| cpu.starts_with("sm_"));
+        let target = Target::new(triple, options.cpu.as_deref().or(stated.as_deref()), &options.features)?;
+        let scopes = [
+            ("singlethread", Scope::Thread),
+            ("block", Scope::Block),
+            ("cluster", Scope::Cluster),
+            ("device", Scope::Device),
+            ("", Scope::System),
+        ];
+        let kinds = Kinds {
+            invariant_load: unit.metadata_kind("invariant.load"),
+            llvm_loop: unit.metadata_kind("llvm.loop"),
+            call_align: unit.metadata_kind("callalign"),
+            scopes: scopes.map(|(name, scope)| (unit.sync_scope(name), scope)),
+        };
+        Ok(Self {
+            unit,
+            target,
+            options,
+            types: Types::new(unit, triple, false),
+            signatures: Signatures::new(unit, triple, options.bool_vector_abi),
+            symbols: FxHashMap::default(),
+            nvvm: FxHashMap::default(),
+            builtins: FxHashMap::default(),
+            bodies: Vec::new(),
+            origins: Vec::new(),
+            file_numbers: FxHashMap::default(),
+            files: Vec::new(),
+            kinds,
+        })
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// Reads the next body. There is no function if any of it, or a global that it names, is refused.
+    pub fn function(&mut self, module: &Module) -> (Option<Function>, Vec<Fault>) {
+        let (symbol, source) = self.bodies[self.origins.len()];
+        let mut func = Function::new(symbol);
+        let (origins, faults, is_whole) = body::import(self, module, source, &mut func);
+        self.origins.push(origins);
+        (is_whole.then_some(func), faults)
+    }
+
+    /// The text of an instruction of the body with this number.
+    pub fn instruction_text(&self, body: usize, origin: Origin) -> Option<String> {
+        (origin != Origin(0)).then(|| self.origins[body][origin.0 as usize].to_text())
+    }
+
+    /// Completes a fault in the body with this number by its function, instruction and source line.
+    pub fn explain(&self, body: usize, Fault { origin, diagnostic }: Fault) -> Diagnostic {
+        const LONGEST_EXCERPT: usize = 400;
+        let diagnostic = diagnostic.in_function(self.bodies[body].1.name());
+        let Some(mut text) = self.instruction_text(body, origin) else { return diagnostic };
+        if text.len() > LONGEST_EXCERPT {
+            text.replace_range(text.floor_char_boundary(LONGEST_EXCERPT).., "...");
+        }
+        match self.origins[body][origin.0 as usize].debug_location() {
+            Some((file, line, column)) => diagnostic.excerpt(text).at(Position { file: file.path(), line, column }),
+            None => diagnostic.excerpt(text),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Calls of `llvm.nvvm.*` intrinsics. Most pass through to the selector with their operands in registers.
+
+use llvm_sys::LLVMValueKind::{LLVMConstantExprValueKind, LLVMGlobalVariableValueKind, LLVMInstructionValueKind};
+use smallvec::SmallVec;
+
+use super::body::{Body, Held, Parts};
+use super::handles::{Ty, Val};
+use super::unit::Attribute;
+use super::{Importer, Outcome, refuse};
+use crate::ir::{Flags, IntrinsicDecl, IntrinsicId, Module, Op, Shape, Value};
+use crate::target::Space;
+
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Reflect,
+    /// `texsurf.handle`: its last operand names a texture, a surface or a sampler.
+    Handle,
+    /// `internal.addrspace.wrap`.
+    Wrap,
+    Selected(IntrinsicId, Flags),
+}
+
+/// What a function or a call may do, by its attributes.
+pub fn effects(site: Val) -> Flags {
+    // `memory` has a read bit and a write bit for each kind of location.
+    const READ_BITS: u64 = 0x5555_5555;
+    let attributes = site.attributes();
+    let memory = attributes.number(Attribute::Memory).unwrap_or(u64::MAX);
+    // An intrinsic that touches no memory but may not return has some other effect.
+    let has_other_effect = !site.is_call() && !attributes.has(Attribute::WillReturn);
+    Flags::READS.when(memory & READ_BITS != 0)
+        | Flags::WRITES.when(memory & !READ_BITS != 0 || has_other_effect)
+        | Flags::CONVERGENT.when(attributes.has(Attribute::Convergent))
+}
+
+/// The width of the register that carries a part.
+fn register(bits: u16) -> u16 {
+    if bits == 1 { 1 } else { bits.next_power_of_two().max(16) }
+}
+
+impl Importer<'_> {
+    /// `None` for a function that is none of NVVM's.
+    pub(super) fn declare_nvvm(&mut self, function: Val, module: &mut Module) -> Outcome<Option<Callee>> {
+        let name = function.name();
+        Ok(Some(match name.strip_prefix("llvm.nvvm.") {
+            None if matches!(&*name, "__nvvm_reflect" | "__nvvm_reflect_ocl") => Callee::Reflect,
+            None => return Ok(None),
+            Some("reflect") => Callee::Reflect,
+            Some(rest) if rest.starts_with("texsurf.handle") => Callee::Handle,
+            Some(rest) if rest.starts_with("internal.addrspace.wrap") => Callee::Wrap,
+            Some(_) => {
+                let (params, result) = (function.value_type().params(), function.value_type().result());
+                let results = match result {
+                    _ if result.is_struct() => (0..result.field_count()).map(|index| result.field(index)).collect(),
+                    _ => vec![result],
+                };
+                let declaration = IntrinsicDecl {
+                    name: name.to_string(),
+                    params: self.shapes(&params)?,
+                    results: self.shapes(&results)?,
+                };
+                let mut flags = effects(function);
+                // Nobody calls these but for their effect.
+                flags = flags | Flags::WRITES.when(result.is_void());
+                Callee::Selected(module.intrinsics.push(declaration), flags)
+            }
+        }))
+    }
+
+    fn shapes(&mut self, types: &[Ty]) -> Outcome<Vec<Shape>> {
+        let mut shapes = Vec::new();
+        for &ty in types {
+            let layout = self.types.layout(ty)?;
+            let registers = layout.parts.iter().map(|&bits| register(bits)).collect();
+            shapes.extend(layout.lane.map(|kind| Shape { kind, lanes: layout.lanes, registers }));
+        }
+        Ok(shapes)
+    }
+
+    /// What `__nvvm_reflect` answers: the option, else the module's flag, else what follows from the target.
+    fn reflect(&self, key: &str) -> u64 {
+        let flag = |name: &str| {
+            self.unit.named_metadata(c"llvm.module.flags").into_iter().find_map(|flag| match flag.node_operands()[..] {
+                [_, Some(key), Some(value)] if key.metadata_string() == name => value.as_int(),
+                _ => None,
+            })
+        };
+        let given = self.options.reflect.iter().rfind(|(name, _)| name == key).map(|&(_, value)| value.into());
+        let known = || match key {
+            "__CUDA_ARCH" => Some(10 * u64::from(self.target.sm.number)),
+            "__CUDA_FTZ" => flag("nvvm-reflect-ftz"),
+            "__CUDA_PREC_SQRT" => flag("nvvm-reflect-prec-sqrt"),
+            _ => None,
+        };
+        given.or_else(known).unwrap_or(0)
+    }
+}
+
+impl Body<'_, '_> {
+    pub fn nvvm_intrinsic(&mut self, call: Val, callee: Callee) -> Outcome<Held> {
+        let layout = self.layout_of(call)?;
+        let value = match callee {
+            Callee::Reflect => {
+                let Some(key) = (call.argument_count() == 1 && call.ty().is_int())
+                    .then(|| constant_string(call.operand(0)))
+                    .flatten()
+                else {
+                    return refuse(
+                        "__nvvm_reflect takes one constant string and gives an integer",
+                        "pass a string literal",
+                    );
+                };
+                self.b.constant(layout.lane_bits, self.importer.reflect(&key))
+            }
+            Callee::Handle => {
+                let variable = self.scalar(call.operand(call.argument_count() - 1))?;
+                let variable =
+                    self.b.matching(Op::ToGeneric(Space::Global), variable).map_or(variable, |[inner]| inner);
+                match self.b.op(variable) {
+                    op @ (Op::Symbol(_) | Op::ParamAddress(..)) => self.b.leaf(op, 64),
+                    _ => {
+                        return refuse(
+                            "a handle must be taken of a variable itself",
+                            "name the texture, surface or sampler",
+                        );
+                    }
+                }
+            }
+            Callee::Wrap => {
+                let (address, from) = (self.scalar(call.operand(0))?, self.space_of(call.operand(0))?);
+                self.cast_address(address, from, layout.space())
+            }
+            Callee::Selected(id, flags) => {
+                let mut args = Parts::new();
+                for index in 0..call.argument_count() {
+                    if !self.layout_of(call.operand(index))?.parts.is_empty() {
+                        args.extend(self.parts(call.operand(index))?);
+                    }
+                }
+                args.iter_mut().for_each(|arg| *arg = self.widen(*arg));
+                let registers: SmallVec<[u16; 8]> = layout.parts.iter().map(|&bits| register(bits)).collect();
+                let inst = self.b.append_multiple(Op::Intrinsic(id), &registers, &args, flags);
+                let results = self.b.results(inst).zip(&layout.parts);
+                let parts: Parts = results.map(|(result, &bits)| self.b.extract(result, 0, bits)).collect();
+                return Ok(self.hold(&parts));
+            }
+        };
+        Ok(Held::One(value))
+    }
+
+    fn widen(&mut self, part: Value) -> Value {
+        self.b.resize(Op::ZExt, part, register(self.b.bits(part)))
+    }
+}
+
+/// The text at the start of the variable that `pointer` is a cast of.
+fn constant_string(mut pointer: Val) -> Option<String> {
+    use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr};
+    while pointer.kind() != LLVMGlobalVariableValueKind {
+        let opcode = match pointer.kind() {
+            LLVMConstantExprValueKind => pointer.constant_opcode(),
+            LLVMInstructionValueKind => pointer.opcode(),
+            _ => return None,
+        };
+        pointer = matches!(opcode, LLVMAddrSpaceCast | LLVMBitCast | LLVMGetElementPtr).then(|| pointer.operand(0))?;
+    }
+    let text = pointer.initializer()?;
+    let bytes = (0..).map_while(|index| text.element(index)?.as_int()).take_while(|&byte| byte != 0);
+    Some(String::from_utf8_lossy(&bytes.map(|byte| byte as u8).collect::<Vec<_>>()).into_owned())
+}

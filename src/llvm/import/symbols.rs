@@ -1,0 +1,181 @@
+//! The module's functions, variables and aliases, without their bodies.
+
+use std::sync::Arc;
+
+use llvm_sys::LLVMLinkage::*;
+use rustc_hash::FxHashMap;
+
+use super::handles::Val;
+use super::memory::fixed_size;
+use super::unit::Attribute;
+use super::{Importer, Outcome, Refusal, builtins, launch_bounds, refuse};
+use crate::abi::{Form, Opaque};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Definition, Format, FunctionDecl, Kind, Linkage, Module, Symbol, SymbolId, Variable};
+use crate::target::{Needs, Space};
+
+/// What the upgrade leaves in `!nvvm.annotations` about each global: its keys and their values.
+type Marks = FxHashMap<Val, Vec<(String, u64)>>;
+
+const OPAQUE_VARIABLES: [(&str, Opaque); 3] =
+    [("texture", Opaque::Texture), ("surface", Opaque::Surface), ("sampler", Opaque::Sampler)];
+const OPAQUE_PARAMETERS: [(&str, Opaque); 4] = [
+    ("rdoimage", Opaque::Texture),
+    ("wroimage", Opaque::Surface),
+    ("rdwrimage", Opaque::Surface),
+    ("sampler", Opaque::Sampler),
+];
+
+fn linkage(global: Val) -> Linkage {
+    match global.linkage() {
+        // A function's body may be dropped for the one elsewhere; a variable's value is kept, as llc keeps it.
+        LLVMAvailableExternallyLinkage if global.kind() == llvm_sys::LLVMValueKind::LLVMFunctionValueKind => {
+            Linkage::External
+        }
+        _ if global.is_declaration() => Linkage::External,
+        LLVMExternalLinkage => Linkage::Visible,
+        LLVMInternalLinkage | LLVMPrivateLinkage => Linkage::Internal,
+        LLVMCommonLinkage => Linkage::Common,
+        _ => Linkage::Weak,
+    }
+}
+
+impl Importer<'_> {
+    /// Reads all that functions share. A global that is refused is left out.
+    pub fn declare(&mut self, diagnostics: &mut Vec<Diagnostic>) -> Module {
+        let mut module = Module { asm: self.unit.asm().into_owned(), ..Module::default() };
+        let marks = self.marks();
+        let marks_of = |global: Val| marks.get(&global).map_or(&[][..], Vec::as_slice);
+        let is_ours = |global: &Val| !global.name().starts_with("llvm.") && !global.name().starts_with("nvvm.");
+
+        for function in self.unit.functions().filter(|function| function.is_used() || !function.is_declaration()) {
+            let outcome = self.declare_function(function, marks_of(function), &mut module);
+            let found = self
+                .signatures
+                .warnings
+                .drain(..)
+                .chain(outcome.err().and_then(|refusal| refusal.0).map(|error| *error));
+            diagnostics.extend(found.map(|diagnostic| diagnostic.in_function(function.name())));
+        }
+        let mut report = |global: Val, outcome: Outcome| {
+            if let Err(Refusal(Some(mut diagnostic))) = outcome {
+                diagnostic.message = format!("`{}`: {}", global.name(), diagnostic.message);
+                diagnostics.push(*diagnostic);
+            }
+        };
+        for global in
+            self.unit.variables().filter(is_ours).filter(|global| global.is_used() || !global.is_declaration())
+        {
+            let outcome = self.variable(global, marks_of(global));
+            report(global, outcome.map(|variable| _ = self.add(global, Definition::Variable(variable), &mut module)));
+        }
+        for alias in self.unit.aliases() {
+            report(alias, self.declare_alias(alias, &mut module));
+        }
+        for ifunc in self.unit.ifuncs() {
+            report(ifunc, refuse("PTX has no ifuncs", "call through a function pointer"));
+        }
+        // Initializers come last, since they may name any symbol.
+        for global in self.unit.variables() {
+            report(global, self.initialize(global, &mut module));
+        }
+        module
+    }
+
+    fn marks(&self) -> Marks {
+        let mut marks = Marks::default();
+        for entry in self.unit.named_metadata(c"nvvm.annotations") {
+            if let [Some(global), pairs @ ..] = &entry.node_operands()[..] {
+                let pair = |pair: &[Option<Val>]| Some((pair[0]?.metadata_string().into_owned(), pair[1]?.as_int()?));
+                marks.entry(*global).or_default().extend(pairs.chunks_exact(2).filter_map(pair));
+            }
+        }
+        marks
+    }
+
+    fn add(&mut self, global: Val, definition: Definition, module: &mut Module) -> SymbolId {
+        let symbol =
+            module.symbols.push(Symbol { name: global.name().into_owned(), linkage: linkage(global), definition });
+        self.symbols.insert(global, symbol);
+        symbol
+    }
+
+    fn declare_function(&mut self, function: Val, marks: &[(String, u64)], module: &mut Module) -> Outcome {
+        if let Some(callee) = self.declare_nvvm(function, module)? {
+            self.nvvm.insert(function, callee);
+            return Ok(());
+        }
+        if function.name().starts_with("llvm.") {
+            self.builtins.insert(function, builtins::lookup(function));
+            return Ok(());
+        }
+        let mut signature = self.signatures.of_function(function)?;
+        let mut bounds = Default::default();
+        if signature.is_kernel {
+            bounds = launch_bounds::read(function, &self.target, &mut self.signatures.warnings)?;
+            for (key, index) in marks {
+                let opaque = OPAQUE_PARAMETERS.iter().find(|row| row.0 == key);
+                if let Some(((_, opaque), param)) = opaque.zip(signature.params.get_mut(*index as usize)) {
+                    param.form = Form::Opaque(*opaque);
+                }
+            }
+        }
+        let never_returns = function.attributes().has(Attribute::NoReturn);
+        let declaration = FunctionDecl { signature: Arc::new(signature), bounds, never_returns };
+        let symbol = self.add(function, Definition::Function(declaration), module);
+        if module.symbols[symbol].linkage != Linkage::External {
+            self.bodies.push((symbol, function));
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, global: Val, marks: &[(String, u64)]) -> Outcome<Variable> {
+        let (ty, number) = (global.value_type(), global.ty().address_space());
+        let space = match Space::from_number(number) {
+            Some(Space::Generic | Space::Global) => Space::Global,
+            Some(space @ (Space::Shared | Space::Const)) => space,
+            _ => {
+                let message = format!("PTX has no module-level variables in address space {number}");
+                return refuse(message, "use 1 (global), 3 (shared) or 4 (constant), or an alloca");
+            }
+        };
+        if global.is_thread_local() {
+            return refuse(
+                "PTX has no thread-local variables",
+                "use an alloca in the kernel, or an array with an element a thread",
+            );
+        }
+        let has = |key: &str| marks.iter().any(|(marked, value)| marked == key && *value != 0);
+        if has("managed") {
+            self.target.require(Needs::new(30, 40), "managed memory")?;
+        }
+        let has_size = fixed_size(self.unit, ty)? != 0;
+        let scalar = self.types.scalar(ty).ok().map(|(kind, _)| kind);
+        Ok(Variable {
+            space,
+            size: if has_size { self.unit.store_size_of(ty) } else { 0 },
+            align: match global.align() {
+                0 if ty.is_sized() => self.unit.preferred_align_of(ty),
+                stated => stated.max(1),
+            },
+            scalar: scalar.filter(
+                |kind| !matches!(kind, Kind::Int(2..8 | 9..16 | 17..32 | 33..64 | 65..) | Kind::Float(Format::F128)),
+            ),
+            initializer: None,
+            is_constant: global.is_constant_global() && !global.is_externally_initialized(),
+            is_managed: has("managed"),
+            opaque: OPAQUE_VARIABLES.iter().find(|row| has(row.0)).map(|row| row.1),
+        })
+    }
+
+    fn declare_alias(&mut self, alias: Val, module: &mut Module) -> Outcome {
+        self.target.require(Needs::new(30, 63), "an alias")?;
+        let is_device_function =
+            |&target: &SymbolId| module.function(target).is_some_and(|function| !function.signature.is_kernel);
+        match self.symbols.get(&alias.aliasee()).copied().filter(is_device_function) {
+            Some(target) => self.add(alias, Definition::Alias(target), module),
+            None => return refuse("PTX can only alias a device function", "use the symbol that it stands for"),
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Breaks each type into its parts once, and remembers the answer.
+
+use std::rc::Rc;
+
+use llvm_sys::LLVMTypeKind::*;
+use rustc_hash::FxHashMap;
+
+use super::handles::Ty;
+use super::unit::Unit;
+use super::{Outcome, refuse};
+use crate::abi::{self, Cell};
+use crate::ir::{Format, Kind};
+use crate::target::{Space, Triple};
+
+const MAX_INT_BITS: u32 = 8192;
+const MAX_PARTS: u64 = 200_000;
+
+/// How a value of one type is held in IR values, and how it lies in memory.
+#[derive(Default)]
+pub struct Layout {
+    /// What a scalar, or each lane of a vector, is.
+    pub lane: Option<Kind>,
+    pub lane_bits: u16,
+    /// 1 for a scalar, 0 for an aggregate.
+    pub lanes: u32,
+    pub is_vector: bool,
+    /// The width of each value: one for each scalar or lane, except that 8-bit and 16-bit lanes share 32-bit words.
+    pub parts: Vec<u16>,
+    /// The same bits, cut where they lie in memory.
+    pub cells: Vec<Cell>,
+    /// The first part of each field of a struct.
+    pub fields: Vec<u32>,
+    pub has_bool_vector: bool,
+}
+
+impl Layout {
+    pub fn format(&self) -> Option<Format> {
+        if let Some(Kind::Float(format)) = self.lane { Some(format) } else { None }
+    }
+
+    pub fn space(&self) -> Space {
+        if let Some(Kind::Pointer(space)) = self.lane { space } else { Space::Generic }
+    }
+
+    /// How many lanes share a part.
+    pub fn lanes_per_part(&self) -> usize {
+        if self.is_vector && matches!(self.lane_bits, 8 | 16) { usize::from(32 / self.lane_bits) } else { 1 }
+    }
+}
+
+pub struct Types<'m> {
+    unit: Unit<'m>,
+    triple: Triple,
+    /// Each lane of an `<N x i1>` takes a byte, as in llc's parameters.
+    spreads_bools: bool,
+    layouts: FxHashMap<Ty, Rc<Layout>>,
+}
+
+impl<'m> Types<'m> {
+    pub fn new(unit: Unit<'m>, triple: Triple, spreads_bools: bool) -> Self {
+        Self { unit, triple, spreads_bools, layouts: FxHashMap::default() }
+    }
+
+    pub fn layout(&mut self, ty: Ty) -> Outcome<Rc<Layout>> {
+        if let Some(known) = self.layouts.get(&ty) {
+            return Ok(known.clone());
+        }
+        let layout = Rc::new(match ty.kind() {
+            LLVMVoidTypeKind | LLVMTokenTypeKind | LLVMMetadataTypeKind => Layout::default(),
+            LLVMVectorTypeKind => self.vector(ty)?,
+            LLVMArrayTypeKind | LLVMStructTypeKind => self.aggregate(ty)?,
+            _ => {
+                let (kind, bits) = self.scalar(ty)?;
+                let cells = vec![Cell { offset: 0, bits, kind }];
+                Layout { lane: Some(kind), lane_bits: bits, lanes: 1, parts: vec![bits], cells, ..Layout::default() }
+            }
+        });
+        self.layouts.insert(ty, layout.clone());
+        Ok(layout)
+    }
+
+    pub fn scalar(&self, ty: Ty) -> Outcome<(Kind, u16)> {
+        let format = match ty.kind() {
+            LLVMIntegerTypeKind if ty.int_bits() > MAX_INT_BITS => {
+                let message = format!("`{}` is past the limit of {MAX_INT_BITS} bits in an integer", ty.to_text());
+                return refuse(message, "hold the number in an array of narrower integers");
+            }
+            LLVMIntegerTypeKind => return Ok((Kind::Int(ty.int_bits() as u16), ty.int_bits() as u16)),
+            LLVMPointerTypeKind => {
+                // A pointer into an unknown space can still be passed around; only an access through it is refused.
+                let space = Space::from_number(ty.address_space()).unwrap_or(Space::Generic);
+                return Ok((Kind::Pointer(space), self.triple.pointer_bits(space)));
+            }
+            LLVMHalfTypeKind => Format::F16,
+            LLVMBFloatTypeKind => Format::BF16,
+            LLVMFloatTypeKind => Format::F32,
+            LLVMDoubleTypeKind => Format::F64,
+            LLVMFP128TypeKind => Format::F128,
+            LLVMX86_FP80TypeKind | LLVMPPC_FP128TypeKind => {
+                return refuse(
+                    format!("`{}` is another processor's float format", ty.to_text()),
+                    "use double or fp128",
+                );
+            }
+            _ => return refuse(format!("PTX has no type like `{}`", ty.to_text()), "use a type of fixed size"),
+        };
+        Ok((Kind::Float(format), format.bits()))
+    }
+
+    fn vector(&self, ty: Ty) -> Outcome<Layout> {
+        let ((kind, lane_bits), lanes) = (self.scalar(ty.element())?, ty.lanes());
+        check_parts(lanes.into())?;
+        let total = u64::from(lanes) * u64::from(lane_bits);
+        let cut = |step: u16| {
+            let cell =
+                move |start: u64| Cell { offset: start / 8, bits: (total - start).min(step.into()) as u16, kind };
+            (0..total).step_by(step.into()).map(cell)
+        };
+        let part_bits = if matches!(lane_bits, 8 | 16) { 32 } else { lane_bits };
+        let cells = match lane_bits {
+            1 if self.spreads_bools => (0..total).map(|offset| Cell { offset, bits: 1, kind }).collect(),
+            8.. if lane_bits.is_power_of_two() => cut(part_bits).collect(),
+            _ => cut(32).collect(),
+        };
+        let parts = cut(part_bits).map(|cell| cell.bits).collect();
+        let has_bool_vector = lane_bits == 1 && lanes > 1;
+        Ok(Layout {
+            lane: Some(kind),
+            lane_bits,
+            lanes,
+            is_vector: true,
+            parts,
+            cells,
+            fields: Vec::new(),
+            has_bool_vector,
+        })
+    }
+
+    fn aggregate(&mut self, ty: Ty) -> Outcome<Layout> {
+        if !ty.is_sized() {
+            return refuse(format!("`{}` has no size", ty.to_text()), "define the type");
+        }
+        let mut layout = Layout::default();
+        let count = if ty.is_struct() { ty.field_count().into() } else { ty.array_length() };
+        for index in 0..count {
+            let (field, start) = if ty.is_struct() {
+                layout.fields.push(layout.parts.len() as u32);
+                (self.layout(ty.field(index as u32))?, self.unit.offset_of(ty, index as u32))
+            } else {
+                let element = self.layout(ty.element())?;
+                if element.parts.is_empty() {
+                    break;
+                }
+                check_parts(count.saturating_mul(element.parts.len() as u64))?;
+                (element, index * self.unit.size_of(ty.element()))
+            };
+            check_parts((layout.parts.len() + field.parts.len()) as u64)?;
+            layout.parts.extend(&field.parts);
+            layout.cells.extend(field.cells.iter().map(|&cell| Cell { offset: start + cell.offset, ..cell }));
+            layout.has_bool_vector |= field.has_bool_vector;
+        }
+        Ok(layout)
+    }
+
+    /// The first part of the member of `ty` at `indices`.
+    pub fn first_part(&mut self, mut ty: Ty, indices: &[u32]) -> Outcome<usize> {
+        let mut first = 0;
+        for &index in indices {
+            if ty.is_struct() {
+                first += self.layout(ty)?.fields[index as usize] as usize;
+                ty = ty.field(index);
+            } else {
+                ty = ty.element();
+                first += index as usize * self.layout(ty)?.parts.len();
+            }
+        }
+        Ok(first)
+    }
+
+    pub fn param(&mut self, ty: Ty, position: abi::Position) -> Outcome<abi::Param> {
+        let layout = self.layout(ty)?;
+        if !ty.is_sized() {
+            return refuse(
+                format!("a `{}` cannot be passed to or from a function", ty.to_text()),
+                "use a type with a size",
+            );
+        }
+        let ty = abi::Type {
+            scalar: layout.lane.filter(|_| !layout.is_vector),
+            size: self.unit.size_of(ty),
+            align: self.unit.align_of(ty),
+            cells: &layout.cells,
+            short_lanes: (layout.is_vector && layout.lane_bits == 16).then_some(layout.lanes),
+        };
+        Ok(abi::Param::of_value(ty, position))
+    }
+}
+
+fn check_parts(count: u64) -> Outcome {
+    if count <= MAX_PARTS {
+        return Ok(());
+    }
+    let message = format!("a value of {count} or more parts is past the limit of {MAX_PARTS}");
+    refuse(message, "keep it in memory, and copy it with llvm.memcpy or pass it byval")
+}

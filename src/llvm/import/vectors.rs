@@ -1,0 +1,112 @@
+//! Taking vectors and aggregates apart, and putting them together.
+
+use super::Outcome;
+use super::body::{Body, Held, Parts};
+use super::handles::Val;
+use super::types::Layout;
+use crate::ir::{Builder, IntCond, Op, Value};
+
+impl Body<'_, '_> {
+    fn part(&mut self, held: Held, index: usize) -> Value {
+        match held {
+            Held::One(part) => part,
+            Held::Several(row) => self.rows.get(row)[index],
+        }
+    }
+
+    fn with_part(&mut self, held: Held, index: usize, part: Value) -> Held {
+        match held {
+            Held::One(_) => Held::One(part),
+            Held::Several(row) => Held::Several(self.rows.with(row, index, part)),
+        }
+    }
+
+    pub fn extract_value(&mut self, inst: Val) -> Outcome<Held> {
+        let whole = self.held(inst.operand(0))?;
+        let first = self.importer.types.first_part(inst.operand(0).ty(), inst.indices())?;
+        let count = self.layout_of(inst)?.parts.len();
+        let parts: Parts = (first..first + count).map(|index| self.part(whole, index)).collect();
+        Ok(self.hold(&parts))
+    }
+
+    pub fn insert_value(&mut self, inst: Val) -> Outcome<Held> {
+        let (whole, member) = (self.held(inst.operand(0))?, self.parts(inst.operand(1))?);
+        let first = self.importer.types.first_part(inst.ty(), inst.indices())?;
+        Ok((first..).zip(member).fold(whole, |whole, (index, part)| self.with_part(whole, index, part)))
+    }
+
+    fn lane(&mut self, vector: Held, layout: &Layout, index: usize) -> Value {
+        let sharing = layout.lanes_per_part();
+        let part = self.part(vector, index / sharing);
+        self.b.extract(part, (index % sharing) as u16 * layout.lane_bits, layout.lane_bits)
+    }
+
+    pub fn extract_element(&mut self, value: Val) -> Outcome<Held> {
+        let (vector, layout) = (value.operand(0), self.layout_of(value.operand(0))?);
+        let index = self.scalar(value.operand(1))?;
+        Ok(Held::One(match self.b.as_const(index) {
+            Some(index) if index >= layout.lanes.into() => self.b.undef(layout.lane_bits),
+            Some(index) => {
+                let vector = self.held(vector)?;
+                self.lane(vector, &layout, index as usize)
+            }
+            None => {
+                let (parts, index) = (self.parts(vector)?, self.b.resize(Op::ZExt, index, 32));
+                pick_lane(&mut self.b, parts, &layout, index)
+            }
+        }))
+    }
+
+    pub fn insert_element(&mut self, value: Val) -> Outcome<Held> {
+        let (layout, vector) = (self.layout_of(value)?, self.held(value.operand(0))?);
+        let (new, index) = (self.scalar(value.operand(1))?, self.scalar(value.operand(2))?);
+        let Some(index) = self.b.as_const(index) else {
+            let (mut lanes, index) = (self.lanes(value.operand(0))?, self.b.resize(Op::ZExt, index, 32));
+            for (number, lane) in (0..).zip(&mut lanes) {
+                let is_chosen = self.b.cmp_const(IntCond::Eq, index, number);
+                *lane = self.b.select(is_chosen, new, *lane);
+            }
+            return Ok(self.hold_lanes(&layout, &lanes));
+        };
+        if index >= layout.lanes.into() {
+            return Ok(vector);
+        }
+        let (index, sharing) = (index as usize, layout.lanes_per_part());
+        let first = index - index % sharing;
+        let neighbours = first..(first + sharing).min(layout.lanes as usize);
+        let lanes: Parts =
+            neighbours.map(|at| if at == index { new } else { self.lane(vector, &layout, at) }).collect();
+        let part = self.b.concat(&lanes);
+        Ok(self.with_part(vector, index / sharing, part))
+    }
+
+    pub fn shuffle(&mut self, inst: Val) -> Outcome<Held> {
+        let (source, result) = (self.layout_of(inst.operand(0))?, self.layout_of(inst)?);
+        let (vectors, count) = ([self.held(inst.operand(0))?, self.held(inst.operand(1))?], source.lanes as usize);
+        let pick = |lane| match inst.mask_lane(lane) {
+            Some(index) => self.lane(vectors[index / count], &source, index % count),
+            None => self.b.undef(source.lane_bits),
+        };
+        let lanes: Parts = (0..result.lanes).map(pick).collect();
+        Ok(self.hold_lanes(&result, &lanes))
+    }
+}
+
+/// The lane at a run-time index: each bit of the index halves the candidates, and a shift finds a packed lane.
+fn pick_lane(b: &mut Builder, mut parts: Parts, layout: &Layout, index: Value) -> Value {
+    let sharing = layout.lanes_per_part() as i64;
+    if sharing > 1 {
+        parts.iter_mut().for_each(|part| *part = b.resize(Op::AnyExt, *part, 32));
+    }
+    let mut bit = sharing;
+    while parts.len() > 1 {
+        let tested = b.binary_const(Op::And, index, bit);
+        let is_upper = b.cmp_const(IntCond::Ne, tested, 0);
+        parts = parts.chunks(2).map(|pair| b.select(is_upper, pair[pair.len() - 1], pair[0])).collect();
+        bit *= 2;
+    }
+    let within = b.binary_const(Op::And, index, sharing - 1);
+    let amount = b.binary_const(Op::Mul, within, layout.lane_bits.into());
+    let shifted = b.binary(Op::LShr, parts[0], amount);
+    b.extract(shifted, 0, layout.lane_bits)
+}

@@ -1,0 +1,39 @@
+//! The passes from import to selection: one file each, and one table that orders them.
+
+mod by_value;
+mod dead_code;
+mod prune;
+mod simplify;
+
+use crate::ir::{Context, Function};
+use crate::legalize;
+
+pub struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Function, &mut Context),
+    /// It runs at `-O0` too.
+    pub is_required: bool,
+}
+
+const fn required(name: &'static str, run: fn(&mut Function, &mut Context)) -> Pass {
+    Pass { name, run, is_required: true }
+}
+
+const fn optional(name: &'static str, run: fn(&mut Function, &mut Context)) -> Pass {
+    Pass { name, run, is_required: false }
+}
+
+pub const PASSES: &[Pass] = &[
+    // First, since code behind a false `__nvvm_reflect` may need what the target lacks.
+    required("prune", prune::run),
+    required("by-value", by_value::run),
+    required("expand-memory", legalize::memory_intrinsics),
+    required("expand-atomics", legalize::atomics),
+    required("legalize-floats", legalize::floats),
+    required("legalize-integers", |func, cx| {
+        legalize::integers(func, cx);
+        dead_code::run(func, cx);
+    }),
+    optional("simplify", simplify::run),
+    optional("dead-code", dead_code::run),
+];

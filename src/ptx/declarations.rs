@@ -1,0 +1,111 @@
+//! The heads of functions, their parameters, and call prototypes.
+
+use std::fmt::{Display, Formatter, Result, from_fn};
+
+use super::{Modifier, Names};
+use crate::abi::{Form, Opaque, Param, Signature};
+use crate::ir::{FunctionDecl, Kind, LaunchBounds, Linkage, Module, SymbolId};
+use crate::target::{Needs, Space, Target};
+
+/// What printing any part of a module needs.
+#[derive(Clone, Copy)]
+pub struct Printer<'a> {
+    pub module: &'a Module,
+    pub names: &'a Names,
+    pub target: &'a Target,
+}
+
+pub fn opaque_type(opaque: Opaque) -> &'static str {
+    [".texref", ".surfref", ".samplerref"][opaque as usize]
+}
+
+pub fn linkage_prefix(linkage: Linkage) -> &'static str {
+    match linkage {
+        Linkage::Internal => "",
+        Linkage::Visible => ".visible ",
+        Linkage::Weak => ".weak ",
+        Linkage::Common => ".common ",
+        Linkage::External => ".extern ",
+    }
+}
+
+/// The declaration of a `.param` variable.
+pub fn parameter(param: &Param, in_kernel: bool, name: impl Display) -> impl Display {
+    let bits = 8 * param.size.min(8) as u16;
+    from_fn(move |f| match param.form {
+        Form::Bytes | Form::ByValue { .. } => write!(f, ".param .align {} .b8 {name}[{}]", param.align, param.size),
+        Form::Opaque(opaque) => write!(f, ".param {} {name}", opaque_type(opaque)),
+        Form::Scalar { .. } if !in_kernel => write!(f, ".param .b{bits} {name}"),
+        Form::Scalar { kind: Kind::Int(_), .. } => write!(f, ".param .u{bits} {name}"),
+        Form::Scalar { kind: Kind::Float(format), .. } => {
+            write!(f, ".param .{} {name}", Modifier::float(format).text())
+        }
+        Form::Scalar { kind: Kind::Pointer(space), pointee_align } => {
+            let is_named = matches!(space, Space::Global | Space::Shared | Space::Const | Space::Local);
+            let (gap, space) = if is_named { (" ", space.suffix()) } else { ("", "") };
+            write!(f, ".param .u{bits} .ptr{gap}{space} .align {pointee_align} {name}")
+        }
+    })
+}
+
+/// What follows `.callprototype`.
+pub fn prototype(signature: &Signature) -> impl Display {
+    from_fn(move |f| {
+        match &signature.result {
+            Some(result) => write!(f, "({}) _ (", parameter(result, false, "_"))?,
+            None => f.write_str("()_ (")?,
+        }
+        for (index, param) in signature.params.iter().enumerate() {
+            write!(f, "{}{}", if index == 0 { "" } else { ", " }, parameter(param, false, "_"))?;
+        }
+        f.write_str(")")
+    })
+}
+
+impl Printer<'_> {
+    /// A function up to its body, or as a declaration up to its semicolon.
+    pub fn head(self, symbol: SymbolId, function: &FunctionDecl, has_body: bool) -> impl Display {
+        from_fn(move |f| {
+            let (name, signature) = (self.names.of(symbol), &function.signature);
+            f.write_str(linkage_prefix(self.module.symbols[symbol].linkage))?;
+            f.write_str(if signature.is_kernel { ".entry " } else { ".func " })?;
+            if let Some(result) = &signature.result {
+                write!(f, "({}) ", parameter(result, false, format_args!("{}0", self.names.returned)))?;
+            }
+            write!(f, "{name}{}(", if has_body { "" } else { "\n" })?;
+            for (index, param) in signature.params.iter().enumerate() {
+                let name = format_args!("{name}{}{index}", self.names.incoming);
+                write!(f, "{}\n\t{}", if index == 0 { "" } else { "," }, parameter(param, signature.is_kernel, name))?;
+            }
+            f.write_str(if signature.params.is_empty() { ")\n" } else { "\n)\n" })?;
+            if function.never_returns
+                && !signature.is_kernel
+                && signature.result.is_none()
+                && self.target.has(Needs::new(30, 64))
+            {
+                f.write_str(".noreturn\n")?;
+            }
+            if has_body { launch_bounds(f, &function.bounds) } else { Ok(()) }
+        })
+    }
+}
+
+fn launch_bounds(f: &mut Formatter<'_>, bounds: &LaunchBounds) -> Result {
+    if !bounds.cluster.is_empty() && !bounds.blocks_are_clusters {
+        f.write_str(".explicitcluster\n")?;
+    }
+    // A cluster size of 0 leaves the size to the launch.
+    let cluster = if bounds.cluster.first() == Some(&0) { &[] } else { bounds.cluster.as_slice() };
+    let directives = [
+        ("reqntid", bounds.required_threads.as_slice()),
+        ("maxntid", &bounds.max_threads),
+        ("minnctapersm", bounds.min_blocks.as_slice()),
+        ("maxnreg", bounds.max_registers.as_slice()),
+        ("reqnctapercluster", cluster),
+        ("maxclusterrank", bounds.max_cluster_rank.as_slice()),
+    ];
+    for (directive, numbers) in directives.into_iter().filter(|(_, numbers)| !numbers.is_empty()) {
+        writeln!(f, ".{directive} {}", numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))?;
+    }
+    f.write_str(if bounds.blocks_are_clusters { ".blocksareclusters\n" } else { "" })
+}

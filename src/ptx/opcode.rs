@@ -1,0 +1,153 @@
+//! The instructions that the selector builds itself: a mnemonic and its modifiers, and the targets that have them.
+//!
+//! Which float and atomic operations exist where is `Op::needs`, since legalisation must know that too.
+
+use std::fmt;
+
+use crate::ir::Format;
+use crate::target::{Needs, Space};
+
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal $(needs($sm:literal, $ptx:literal))?,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub fn text(self) -> &'static str {
+                [$($text),*][self as usize]
+            }
+
+            /// The first sm and PTX version that have it.
+            fn since(self) -> (u16, u16) {
+                const SINCE: &[(u16, u16)] = &[$((0 $(+ $sm)?, 0 $(+ $ptx)?)),*];
+                SINCE[self as usize]
+            }
+        }
+    };
+}
+
+words!(Mnemonic {
+    Add "add", Addc "addc", Sub "sub", Subc "subc", Mul "mul", Mad "mad", Div "div", Rem "rem", Abs "abs", Neg "neg",
+    Min "min", Max "max", And "and", Or "or", Xor "xor", Not "not", Shl "shl", Shr "shr", Shf "shf" needs(32, 32),
+    Popc "popc", Clz "clz", Brev "brev", Bfe "bfe", Prmt "prmt", Setp "setp", Selp "selp", Mov "mov", Cvt "cvt",
+    Cvta "cvta", Fma "fma", Rcp "rcp", Sqrt "sqrt", Rsqrt "rsqrt", Copysign "copysign", Sin "sin", Cos "cos",
+    Tanh "tanh", Ex2 "ex2", Lg2 "lg2", Ld "ld", St "st", Atom "atom", Membar "membar", Fence "fence" needs(70, 60),
+    Alloca "alloca" needs(52, 73), StackSave "stacksave" needs(52, 73), StackRestore "stackrestore" needs(52, 73),
+    Bra "bra", Ret "ret", Exit "exit", Trap "trap", Brkpt "brkpt",
+});
+
+words!(
+    /// Each is written after a dot. `None` stands for one that is left out.
+    Modifier {
+    None "", Pred "pred",
+    B8 "b8", B16 "b16", B32 "b32", B64 "b64", B128 "b128" needs(70, 83),
+    U8 "u8", U16 "u16", U32 "u32", U64 "u64", S8 "s8", S16 "s16", S32 "s32", S64 "s64",
+    F16 "f16", BF16 "bf16", F32 "f32", F64 "f64", F16x2 "f16x2", BF16x2 "bf16x2", F32x2 "f32x2",
+    Lo "lo", Hi "hi", Wide "wide", Cc "cc", Left "l", Right "r", Wrap "wrap", To "to", Uni "uni",
+    Rn "rn", Rz "rz", Rm "rm", Rp "rp", Rni "rni", Rzi "rzi", Rmi "rmi", Rpi "rpi",
+    Ftz "ftz", NoFtz "noftz", Approx "approx", Full "full", NaN "NaN",
+    Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Num "num", Nan "nan",
+    Equ "equ", Neu "neu", Ltu "ltu", Leu "leu", Gtu "gtu", Geu "geu",
+    Global "global", Shared "shared", Const "const", Local "local", Param "param",
+    SharedCluster "shared::cluster" needs(90, 78),
+    V2 "v2", V4 "v4", V8 "v8" needs(100, 88), Nc "nc" needs(32, 32), Volatile "volatile",
+    Relaxed "relaxed" needs(70, 60), Acquire "acquire" needs(70, 60), Release "release" needs(70, 60),
+    AcqRel "acq_rel" needs(70, 60), Sc "sc", Cta "cta", Cluster "cluster" needs(90, 78), Gpu "gpu", Gl "gl", Sys "sys",
+    Exch "exch", Cas "cas", Add "add", And "and", Or "or", Xor "xor", Min "min", Max "max", Inc "inc", Dec "dec",
+});
+
+impl Modifier {
+    fn sized(bits: u16, choices: [Self; 4]) -> Self {
+        choices[bits.ilog2() as usize - 3]
+    }
+
+    pub fn untyped(bits: u16) -> Self {
+        match bits {
+            1 => Self::Pred,
+            128 => Self::B128,
+            _ => Self::sized(bits, [Self::B8, Self::B16, Self::B32, Self::B64]),
+        }
+    }
+
+    pub fn unsigned(bits: u16) -> Self {
+        Self::sized(bits, [Self::U8, Self::U16, Self::U32, Self::U64])
+    }
+
+    pub fn signed(bits: u16) -> Self {
+        Self::sized(bits, [Self::S8, Self::S16, Self::S32, Self::S64])
+    }
+
+    pub fn integer(bits: u16, is_signed: bool) -> Self {
+        if is_signed { Self::signed(bits) } else { Self::unsigned(bits) }
+    }
+
+    pub fn float(format: Format) -> Self {
+        [Self::F16, Self::BF16, Self::F32, Self::F64, Self::B128, Self::F16x2, Self::BF16x2, Self::F32x2]
+            [format as usize]
+    }
+
+    pub fn space(space: Space) -> Self {
+        match space {
+            Space::Generic | Space::Tensor => Self::None,
+            Space::Global => Self::Global,
+            Space::Shared => Self::Shared,
+            Space::Const => Self::Const,
+            Space::Local => Self::Local,
+            Space::SharedCluster => Self::SharedCluster,
+            Space::Param => Self::Param,
+        }
+    }
+
+    pub fn lanes(lanes: usize) -> Self {
+        [Self::None, Self::V2, Self::V4, Self::V8][lanes.ilog2() as usize]
+    }
+
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opcode {
+    pub mnemonic: Mnemonic,
+    modifiers: [Modifier; 7],
+}
+
+impl Mnemonic {
+    pub fn with<const N: usize>(self, modifiers: [Modifier; N]) -> Opcode {
+        let mut all = [Modifier::None; 7];
+        all[..N].copy_from_slice(&modifiers);
+        Opcode { mnemonic: self, modifiers: all }
+    }
+}
+
+impl Opcode {
+    pub fn modifiers(self) -> impl Iterator<Item = Modifier> {
+        self.modifiers.into_iter().filter(|&modifier| modifier != Modifier::None)
+    }
+
+    /// `None` if every target has it.
+    pub fn needs(self) -> Option<Needs> {
+        let own = match self.mnemonic {
+            Mnemonic::Cvta if self.modifiers.contains(&Modifier::Param) => (70, 77),
+            Mnemonic::Atom
+                if self.modifiers().any(|scope| matches!(scope, Modifier::Cta | Modifier::Gpu | Modifier::Sys)) =>
+            {
+                (60, 50)
+            }
+            mnemonic => mnemonic.since(),
+        };
+        let later =
+            |(sm, ptx): (u16, u16), modifier: &Modifier| (sm.max(modifier.since().0), ptx.max(modifier.since().1));
+        let (sm, ptx) = self.modifiers.iter().fold(own, later);
+        (sm != 0).then(|| Needs::new(sm, ptx))
+    }
+}
+
+impl fmt::Display for Opcode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.mnemonic.text())?;
+        self.modifiers().try_for_each(|modifier| write!(f, ".{}", modifier.text()))
+    }
+}

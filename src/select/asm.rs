@@ -1,0 +1,136 @@
+//! Text with operands: inline assembly, and the templates of intrinsics.
+
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::abi::Form;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{AsmOperand, Format, InlineAsm, IntrinsicId, Value};
+use crate::ptx::{Base, Operand, ParamName, Reg, Slot, Statement, Style, Template};
+use crate::target::Space;
+
+impl Selector<'_, '_> {
+    pub fn intrinsic(&mut self, inst: Value, id: IntrinsicId) {
+        let constants: SmallVec<[_; 8]> = self.func.args(inst).iter().map(|&arg| self.func.as_const(arg)).collect();
+        match self.intrinsics[id]
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|found| found.lower(&constants, self.cx.target))
+        {
+            Ok(template) if template.text.is_empty() => {}
+            Ok(template) => self.instantiate(inst, template.into_owned(), false),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    pub fn inline_asm(&mut self, inst: Value, asm: &InlineAsm) {
+        for operand in &asm.operands {
+            if let AsmOperand::Output { result, initial: Some(argument) } = *operand {
+                let register = self.result(inst, result);
+                self.copy(register, self.func.arg(inst, argument as usize));
+            }
+        }
+        match self.parse(inst, asm) {
+            Ok(template) => self.instantiate(inst, template, true),
+            Err(reference) => {
+                let error =
+                    Diagnostic::error(format!("`${reference}` in inline assembly names no operand that PTX can write"));
+                self.refuse(error.remedy("write an operand as $0 or ${0}, and a dollar sign as $$"));
+            }
+        }
+    }
+
+    fn result(&mut self, inst: Value, index: u32) -> Reg {
+        let first = if self.func.bits(inst) == 0 { inst.0 + 1 } else { inst.0 };
+        self.home(Value(first + index))
+    }
+
+    /// Finds the references to operands. The error is the one that makes no sense.
+    fn parse<'t>(&self, inst: Value, asm: &'t InlineAsm) -> Result<Template, &'t str> {
+        let (mut template, mut rest) = (Template::default(), asm.text.as_str());
+        while let Some((literal, after)) = rest.split_once('$') {
+            template.text.push_str(literal);
+            let length = match after.chars().next() {
+                Some('{') => after.find('}').map_or(after.len(), |close| close + 1),
+                Some('0'..='9') => after.find(|next: char| !next.is_ascii_digit()).unwrap_or(after.len()),
+                first => first.map_or(0, char::len_utf8),
+            };
+            let reference;
+            (reference, rest) = after.split_at(length);
+            let inner = reference.trim_start_matches('{').trim_end_matches('}');
+            let (number, modifier) = inner.split_once(':').unwrap_or((inner, ""));
+            let operand = number.parse().ok().and_then(|index: usize| asm.operands.get(index));
+            match (number, modifier, operand) {
+                ("$", ..) => template.text.push('$'),
+                // Of the dialects in `$(first$|second$)`, PTX takes the first.
+                ("(" | ")", ..) => {}
+                ("|", ..) => rest = rest.split_once("$)").map_or("", |(_, after)| after),
+                ("", "uid", _) => template.text += &format!("{}_{}", self.func.symbol.0, inst.0),
+                ("", "comment", _) => template.text.push_str("//"),
+                ("", "private", _) => template.text.push_str("$L__"),
+                (_, "n", Some(&AsmOperand::Immediate { argument, .. })) => {
+                    let constant = self.func.as_signed(self.func.arg(inst, argument as usize)).ok_or(reference)?;
+                    template.text += &constant.wrapping_neg().to_string();
+                }
+                (_, "" | "r" | "c" | "a", Some(operand)) => template.push_slot(match *operand {
+                    AsmOperand::Output { result, .. } => Slot::Result(result),
+                    AsmOperand::Register(argument) if modifier != "a" => Slot::Argument(argument, Style::Register),
+                    AsmOperand::Register(argument) | AsmOperand::Memory(argument) => {
+                        Slot::Argument(argument, Style::Address)
+                    }
+                    AsmOperand::Immediate { argument, is_float: true } => Slot::Argument(argument, Style::Float),
+                    AsmOperand::Immediate { argument, .. } => Slot::Argument(argument, Style::Constant),
+                }),
+                _ => return Err(reference),
+            }
+        }
+        template.text.push_str(rest);
+        Ok(template)
+    }
+
+    fn instantiate(&mut self, inst: Value, template: Template, is_inline_asm: bool) {
+        let fill = |&(_, slot): &(u32, Slot)| match slot {
+            Slot::Result(index) => self.result(inst, index).into(),
+            Slot::Argument(index, style) => self.styled(self.func.arg(inst, index as usize), style),
+        };
+        let operands: SmallVec<[Operand; 16]> = template.slots.iter().map(fill).collect();
+        let (operands, index) = (self.body.add_operands(&operands), self.body.templates.len() as u32);
+        self.body.templates.push(template);
+        self.body.statements.push(Statement::Text { template: index, operands, is_inline_asm });
+    }
+
+    fn styled(&mut self, value: Value, style: Style) -> Operand {
+        match style {
+            Style::Register => self.register(value).into(),
+            Style::Integer => self.operand(value),
+            Style::Float => match self.func.bits(value) {
+                32 => self.float_operand(value, Format::F32),
+                64 => self.float_operand(value, Format::F64),
+                _ => self.register(value).into(),
+            },
+            // The template knows the space and we do not, so the base is always a register.
+            Style::Address => self.address(value, Space::Tensor),
+            Style::Constant => {
+                let (base, offset) = self.func.base_and_offset(value);
+                match self.named(base) {
+                    Some((name, start)) => Operand::AddressOf(name, start + offset as i32),
+                    None => self.operand(value),
+                }
+            }
+            Style::Handle => match self.named(value) {
+                Some((name, _)) if self.is_opaque(name) => Operand::AddressOf(name, 0),
+                _ => self.register(value).into(),
+            },
+        }
+    }
+
+    fn is_opaque(&self, name: Base) -> bool {
+        match name {
+            Base::Symbol(symbol) => self.cx.module.variable(symbol).is_some_and(|variable| variable.opaque.is_some()),
+            Base::Param(ParamName::Incoming(index)) => {
+                matches!(self.signature.params[index as usize].form, Form::Opaque(_))
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Values as operands: registers, immediates and addresses.
+
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Flags, Format, Function, Op, SlotId, Table, Value};
+use crate::ptx::{Base, Class, Mnemonic, Modifier, Opcode, Operand, ParamName, Reg};
+use crate::target::Space;
+
+pub type Operands = SmallVec<[Operand; 10]>;
+
+/// The largest frame whose offsets an instruction can hold.
+const MAX_FRAME_BYTES: u64 = i32::MAX as u64;
+
+/// An address as a value and the constant that `[base+offset]` can add to it.
+fn split_address(func: &Function, address: Value) -> (Value, i32) {
+    let (base, offset) = func.base_and_offset(address);
+    i32::try_from(offset).map_or((address, 0), |offset| (base, offset))
+}
+
+/// Which values need an instruction, now that accesses absorb the constant parts of their addresses.
+pub fn needed_values(func: &Function) -> Table<Value, bool> {
+    let mut is_needed = func.insts.with(false);
+    for edge in func.layout.iter().flat_map(|&block| &func.blocks[block].edges) {
+        func.list(edge.args).iter().for_each(|&arg| is_needed[arg] = true);
+    }
+    for inst in func.placed().rev() {
+        let data = &func[inst];
+        is_needed[inst] |= !matches!(data.op, Op::Offset | Op::Add) || data.flags.has(Flags::KEEP);
+        if is_needed[inst] {
+            let skipped = usize::from(data.op.access().is_some());
+            func.args(inst)[..skipped].iter().for_each(|&address| is_needed[split_address(func, address).0] = true);
+            func.args(inst)[skipped..].iter().for_each(|&arg| is_needed[arg] = true);
+        }
+    }
+    is_needed
+}
+
+impl Selector<'_, '_> {
+    pub fn temporary(&mut self, bits: u16) -> Reg {
+        self.body.new_register(Class::of(bits))
+    }
+
+    /// The register of a value that is no leaf.
+    pub fn home(&mut self, value: Value) -> Reg {
+        *self.registers[value].get_or_insert_with(|| self.body.new_register(Class::of(self.func.bits(value))))
+    }
+
+    /// Any value in a register. A leaf is loaded afresh for each use; ptxas decides which to keep.
+    pub fn register(&mut self, value: Value) -> Reg {
+        if !self.func.op(value).is_leaf() {
+            return self.home(value);
+        }
+        let register = self.temporary(self.func.bits(value));
+        self.copy(register, value);
+        register
+    }
+
+    pub fn copy(&mut self, to: Reg, value: Value) {
+        let source = match self.func.op(value) {
+            Op::Undef if to.class == Class::B128 => return,
+            Op::Undef | Op::Const(_) => Operand::Int(self.func.as_signed(value).unwrap_or(0)),
+            _ => self
+                .named(value)
+                .map_or_else(|| self.home(value).into(), |(base, offset)| Operand::AddressOf(base, offset)),
+        };
+        self.emit(Mnemonic::Mov.with([Modifier::untyped(to.class.bits())]), &[to.into(), source]);
+    }
+
+    /// A register, or an integer constant.
+    pub fn operand(&mut self, value: Value) -> Operand {
+        match self.func.op(value) {
+            Op::Const(_) | Op::Undef if (2..=64).contains(&self.func.bits(value)) => {
+                Operand::Int(self.func.as_signed(value).unwrap_or(0))
+            }
+            _ => self.register(value).into(),
+        }
+    }
+
+    /// A register, or a float constant where the format has them.
+    pub fn float_operand(&mut self, value: Value, format: Format) -> Operand {
+        match (self.func.as_const(value), format) {
+            (Some(bits), Format::F32) => Operand::F32(bits as u32),
+            (Some(bits), Format::F64) => Operand::F64(bits),
+            _ => self.register(value).into(),
+        }
+    }
+
+    /// The name and offset of the symbol, parameter or frame slot that `value` is the address of.
+    pub fn named(&mut self, value: Value) -> Option<(Base, i32)> {
+        Some(match self.func.op(value) {
+            Op::Symbol(symbol) => (Base::Symbol(symbol), 0),
+            Op::ParamAddress(index, _) => (Base::Param(ParamName::Incoming(index)), 0),
+            Op::Slot(slot) => (Base::Frame, self.slot_offset(slot) as i32),
+            _ => return None,
+        })
+    }
+
+    fn slot_offset(&mut self, id: SlotId) -> u64 {
+        if let Some(offset) = self.slot_offsets[id] {
+            return offset;
+        }
+        let (slot, (size, align)) = (self.func.slots[id], self.body.frame.unwrap_or((0, 1)));
+        let offset = size.next_multiple_of(slot.align);
+        let end = offset.saturating_add(slot.size.max(1));
+        if end > MAX_FRAME_BYTES && size < MAX_FRAME_BYTES {
+            let message = format!("its allocas are past the limit of {MAX_FRAME_BYTES} bytes in a frame");
+            self.refuse(Diagnostic::error(message).remedy("keep large arrays in global memory"));
+        }
+        self.body.frame = Some((end.min(MAX_FRAME_BYTES), align.max(slot.align)));
+        self.slot_offsets[id] = Some(offset);
+        offset
+    }
+
+    /// `[base+offset]` for an access in `space`.
+    pub fn address(&mut self, address: Value, space: Space) -> Operand {
+        let (base, offset) = split_address(self.func, address);
+        let home = match self.func.op(base) {
+            Op::Symbol(symbol) => self.cx.module.variable(symbol).map(|variable| variable.space),
+            Op::ParamAddress(_, Space::Param) => Some(Space::Param),
+            Op::Slot(_) => Some(Space::Local),
+            _ => None,
+        };
+        let named = self.named(base).filter(|_| home == Some(space));
+        match named.and_then(|(name, start)| Some((name, start.checked_add(offset)?))) {
+            Some((name, offset)) => Operand::Memory(name, offset),
+            None => Operand::Memory(Base::Reg(self.register(base)), offset),
+        }
+    }
+
+    /// Emits `opcode` with the result of `inst` and then its operands, each a register or an integer.
+    pub fn plain(&mut self, opcode: Opcode, inst: Value) {
+        let sources: Operands = self.func.args(inst).iter().map(|&arg| self.operand(arg)).collect();
+        self.define(opcode, inst, &sources);
+    }
+
+    /// Emits `opcode` with the result of `inst` and then `sources`.
+    pub fn define(&mut self, opcode: Opcode, inst: Value, sources: &[Operand]) {
+        let mut operands = [Operand::Reg(self.home(inst)); 6];
+        operands[1..=sources.len()].copy_from_slice(sources);
+        self.emit(opcode, &operands[..=sources.len()]);
+    }
+
+    /// Emits `opcode` into a new register.
+    pub fn compute(&mut self, opcode: Opcode, bits: u16, sources: &[Operand]) -> Operand {
+        let result = Operand::Reg(self.temporary(bits));
+        self.emit(opcode, &[&[result], sources].concat());
+        result
+    }
+}
+
+/// One operand, or several in braces.
+pub fn vector(lanes: impl ExactSizeIterator<Item = Operand>) -> Operands {
+    let opening = (lanes.len() > 1).then_some(Operand::Vector(lanes.len() as u8));
+    opening.into_iter().chain(lanes).collect()
+}
