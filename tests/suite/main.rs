@@ -10,6 +10,7 @@ mod launch;
 mod lit;
 mod random;
 mod stress;
+mod sweeps;
 mod tools;
 mod types;
 mod values;
@@ -29,8 +30,12 @@ fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Tr
 
 fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
-    let generated =
-        intrinsics::trials().into_iter().chain(random::trials()).chain(abi::trials()).chain(stress::trials());
+    let generated = intrinsics::trials()
+        .into_iter()
+        .chain(random::trials())
+        .chain(abi::trials())
+        .chain(stress::trials())
+        .chain(sweeps::trials());
     let trials =
         lit::trials(&files).chain(values::trials(&files)).chain(annotations::trials()).chain(generated).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())

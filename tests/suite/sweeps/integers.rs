@@ -1,0 +1,118 @@
+//! Every integer operation at widths around each register's, against the host.
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::{Case, load_operands, run};
+use crate::types::Scalar;
+
+pub const WIDTHS: [u32; 17] = [1, 2, 7, 8, 16, 17, 24, 32, 33, 48, 64, 65, 96, 128, 192, 256, 592];
+const ROWS: usize = 96;
+
+/// `T` is the type. `%x`, `%y` and `%z` have dirty upper bits, `%s` is below the width, and `%d` can divide `%x`.
+const OPERANDS: &str = "
+    %x = trunc SLOT %a to T
+    %y = trunc SLOT %b to T
+    %z = trunc SLOT %c to T
+    %low = trunc SLOT %c to i32
+    %amount = urem i32 %low, BITS
+    %amount.wide = zext i32 %amount to SLOT
+    %s = trunc SLOT %amount.wide to T
+    %y.next = add T %y, 1
+    %is.unsafe = icmp ule T %y.next, 1
+    %d = select i1 %is.unsafe, T 1, T %y
+";
+
+/// Each way to compute `%r` from them.
+fn computations(bits: u32) -> Vec<String> {
+    let mut all = Vec::new();
+    let mut each = |words: &str, pattern: &str| all.extend(words.split_whitespace().map(|w| pattern.replace('#', w)));
+    each("add sub mul and or xor", "%r = # T %x, %y");
+    each("shl lshr ashr", "%r = # T %x, %s");
+    each("udiv urem", "%r = # T %x, %d");
+    each("umin umax smin smax uadd.sat ssub.sat", "%r = call T @llvm.#(T %x, T %y)");
+    each("ctpop bitreverse", "%r = call T @llvm.#(T %x)");
+    each("ctlz cttz abs", "%r = call T @llvm.#(T %x, i1 false)");
+    let widen = "%r = select i1 %holds, T -1, T 0";
+    each("eq ne ult ule ugt uge slt sle sgt sge", &format!("%holds = icmp # T %x, %y\n{widen}"));
+    each("ugt slt sle sgt sge", &format!("%holds = icmp # T %x, 0\n{widen}"));
+    let overflow = "%both = call {T, i1} @llvm.#.with.overflow(T %x, T %y)\n%holds = extractvalue {T, i1} %both, 1";
+    each("umul smul sadd usub", &format!("{overflow}\n{widen}"));
+    if bits > 1 {
+        each("sdiv srem", "%r = # T %x, %d");
+        each("fshl fshr", "%r = call T @llvm.#(T %x, T %y, T %z)");
+        each(
+            "zext sext",
+            "%p = trunc T %x to HALF\n%q = trunc T %y to HALF\n%u = # HALF %p to T\n%v = # HALF %q to T\n%r = mul T %u, %v",
+        );
+    }
+    for amount in [1, 8, 32, 45, 64, 100].into_iter().filter(|&amount| amount < bits) {
+        each("shl lshr ashr", &format!("%r = # T %x, {amount}"));
+        each("fshl", &format!("%r = call T @llvm.#(T %x, T %y, T {amount})"));
+    }
+    for divisor in [3i128, -7, 16, 10i128.pow(19), (1 << 64) - 1, 1 << 70, 10i128.pow(30)] {
+        if divisor.unsigned_abs().ilog2() + 1 < bits {
+            each("udiv urem sdiv srem", &format!("%r = # T %x, {divisor}"));
+        }
+    }
+    if bits.is_multiple_of(16) {
+        each("bswap", "%r = call T @llvm.#(T %x)");
+    }
+    each(
+        "1 2 4",
+        "%p = getelementptr i8, ptr %to, i32 #\nstore volatile T %x, ptr %p, align #\n%r = load volatile T, ptr %p, align #",
+    );
+    all
+}
+
+/// Updates of the second `T` at `%to`, whose neighbours must stay as they are.
+fn atomic_updates() -> impl Iterator<Item = String> {
+    let ops = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat";
+    let swap = "%guess = call T @llvm.umax(T %x, T %z)\n%both = cmpxchg ptr %p, T %guess, T %y acq_rel acquire
+        %r = extractvalue {T, i1} %both, 0";
+    let updates = ops.split(' ').map(|op| format!("%r = atomicrmw {op} ptr %p, T %y seq_cst")).chain([swap.to_owned()]);
+    updates.map(|update| {
+        format!("store SLOT %c, ptr %to\n%p = getelementptr T, ptr %to, i32 1\nstore T %x, ptr %p\n{update}")
+    })
+}
+
+/// Runs of equal bits and of random ones, so that carries and leading zeros end in every limb.
+fn operand(random: &mut Rng, bits: u32, slot_bytes: usize) -> Vec<u8> {
+    let mut bytes = vec![0; slot_bytes];
+    let mut ends = [(); 2].map(|()| if random.bool() { random.u32(..=bits) } else { random.u32(..=bits) / 32 * 32 });
+    ends.sort();
+    let fills = [(); 3].map(|()| random.choice([Some(false), Some(true), None]).flatten());
+    for bit in 0..8 * slot_bytes as u32 {
+        let run = ends.iter().chain([&bits]).position(|&end| bit < end);
+        let is_set = run.and_then(|run| fills[run]).unwrap_or_else(|| random.bool());
+        bytes[bit as usize / 8] |= u8::from(is_set) << (bit % 8);
+    }
+    bytes
+}
+
+pub fn sweep(bits: u32) -> Result<()> {
+    let (mut random, slot_bits) = (Rng::with_seed(bits.into()), (bits + 1).next_multiple_of(128));
+    let slot_bytes = slot_bits as usize / 8;
+    let mut row = |index: usize| {
+        let [a, b, c] = [(); 3].map(|()| operand(&mut random, bits, slot_bytes));
+        [&a[..], if index.is_multiple_of(12) { &a } else { &b }, &c].concat()
+    };
+    let rows: Vec<_> = (0..ROWS).map(&mut row).collect();
+    let case = |computation: String| {
+        let finish =
+            "%r.wide = zext T %r to SLOT\n%last = getelementptr SLOT, ptr %to, i32 1\nstore SLOT %r.wide, ptr %last";
+        let text = format!("{}{OPERANDS}{computation}\n{finish}", load_operands(&vec!["SLOT".into(); 3], slot_bytes));
+        let types = [("SLOT", slot_bits), ("HALF", bits / 2), ("T", bits)];
+        let text = text.replace("BITS", &bits.to_string());
+        let instructions = types.iter().fold(text, |text, (name, bits)| text.replace(name, &format!("i{bits}")));
+        Case { instructions, rows: rows.clone(), result: (Scalar::Int(64), 2 * slot_bytes), expected: None }
+    };
+    let cases: Vec<_> = computations(bits).into_iter().map(case).collect();
+    run(&cases, &[(30, 0, "-mattr=+ptx32"), (80, 3, "")])?;
+    let builds: &[_] = match bits {
+        8 | 16 | 32 | 64 => &[(30, 3, ""), (61, 0, ""), (90, 3, "")],
+        128 => &[(90, 3, "")],
+        _ => return Ok(()),
+    };
+    run(&atomic_updates().map(case).collect::<Vec<_>>(), builds)
+}
