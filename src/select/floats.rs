@@ -25,15 +25,16 @@ fn direction(rounding: Rounding) -> (Modifier, Modifier) {
 }
 
 impl Selector<'_, '_> {
-    fn flushing(&self, format: Format) -> Modifier {
-        Modifier::Ftz.when(self.func.flushes_subnormals && format.lane() == Format::F32)
+    fn flushing(&self, inst: Value, format: Format) -> Modifier {
+        let flushes = self.func.flushes_subnormals && !self.func[inst].flags.has(Flags::KEEPS_SUBNORMALS);
+        Modifier::Ftz.when(flushes && format.lane() == Format::F32)
     }
 
     pub fn float(&mut self, inst: Value, op: FloatOp, format: Format) {
         if !self.require_native(inst) {
             return;
         }
-        let (ty, ftz, flags) = (Modifier::float(format), self.flushing(format), self.func[inst].flags);
+        let (ty, ftz, flags) = (Modifier::float(format), self.flushing(inst, format), self.func[inst].flags);
         // ptxas fuses a `mul` and an `add` that state no rounding.
         let rounding = Rn.when(!flags.has(Flags::CONTRACT));
         let mut sources: Operands = self.func.args(inst).iter().map(|&arg| self.float_operand(arg, format)).collect();
@@ -88,7 +89,7 @@ impl Selector<'_, '_> {
         if self.require_native(inst) {
             let sources = [0, 1].map(|index| self.float_operand(self.func.arg(inst, index), format));
             self.define(
-                Setp.with([COMPARISONS[usize::from(cond.0)], self.flushing(format), Modifier::float(format)]),
+                Setp.with([COMPARISONS[usize::from(cond.0)], self.flushing(inst, format), Modifier::float(format)]),
                 inst,
                 &sources,
             );
@@ -104,14 +105,14 @@ impl Selector<'_, '_> {
             Op::Convert { from, to, rounding } => {
                 let ftz = match (from, to) {
                     (Format::BF16, _) | (_, Format::BF16) => Modifier::None,
-                    (Format::F32, _) => self.flushing(from),
-                    _ => self.flushing(to),
+                    (Format::F32, _) => self.flushing(inst, from),
+                    _ => self.flushing(inst, to),
                 };
                 [direction(rounding).0.when(to.bits() <= from.bits()), ftz, Modifier::float(to), Modifier::float(from)]
             }
             Op::ToInt { from, signed, .. } => [
                 Modifier::Rzi,
-                self.flushing(from),
+                self.flushing(inst, from),
                 Modifier::integer(self.func.bits(inst), signed),
                 Modifier::float(from),
             ],

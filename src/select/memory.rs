@@ -111,7 +111,8 @@ impl Selector<'_, '_> {
             Some(AtomicOp::FAdd(_)) => self.float_operand(arg, Format::F16x2),
             _ => self.operand(arg),
         }));
-        let scope = scope(access.scope).when(access.ordering != Ordering::NotAtomic || access.scope != Scope::System);
+        // Device scope is the default, and the only one below sm_60.
+        let scope = scope(access.scope).when(access.ordering != Ordering::NotAtomic || access.scope != Scope::Device);
         let modifiers =
             [semantics(access.ordering), scope, Modifier::space(space), operation, Modifier::NoFtz.when(no_flush), ty];
         self.define(Atom.with(modifiers), inst, &sources);

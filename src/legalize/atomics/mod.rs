@@ -19,7 +19,7 @@ pub fn atomics(func: &mut Function, cx: &mut Context) {
         return;
     }
     // A kernel has no caller, so the only local memory that it can point to is what it makes generic itself.
-    let is_kernel = cx.module.function(func.symbol).is_some_and(|function| !function.bounds.max_threads.is_empty());
+    let is_kernel = cx.module.function(func.symbol).is_some_and(|function| function.signature.is_kernel);
     let generic_may_be_local = !is_kernel || func.placed().any(|inst| func.op(inst) == Op::ToGeneric(Space::Local));
     let lowering = Lowering { target: cx.target, generic_may_be_local };
     func.rewrite(|b, inst| match b.op(inst) {
