@@ -5,7 +5,7 @@ TEST := $(CUDA) cargo test --profile checked
 LINTERS := PYTHONPATH=.tools/linters
 LL2PTX := target/release/ll2ptx
 
-.PHONY: build demo test fuzz stress gpu-test bench gpu-bench lint
+.PHONY: build demo dist integration test fuzz stress gpu-test bench gpu-bench lint
 
 build:
 	@scripts/setup build
@@ -43,6 +43,14 @@ bench: build
 gpu-bench: build
 	@scripts/setup test
 	$(CUDA) scripts/gpu_bench.py $(LL2PTX)
+
+# `make integration ONLY=triton` tries one front end.
+integration: build
+	@scripts/setup test
+	tests/integration/run $(LL2PTX) $(ONLY)
+
+dist: build
+	scripts/dist $(LL2PTX)
 
 lint:
 	@scripts/setup build lint

@@ -123,7 +123,7 @@ impl Clock {
 
     fn lap(&mut self, step: &str) {
         if let Some(last) = &mut self.last {
-            self.report += &format!("{:10.3} ms  {step}\n", last.elapsed().as_secs_f64() * 1e3);
+            self.report += &format!("{:9.3} ms  {step}\n", last.elapsed().as_secs_f64() * 1e3);
             *last = Instant::now();
         }
     }

@@ -1,5 +1,6 @@
 //! Text or bitcode becomes an LLVM module.
 
+use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -27,10 +28,10 @@ pub struct Machine {
 
 impl Machine {
     pub fn of(module: &Module) -> Self {
-        Self {
-            triple: module.get_triple().as_str().to_string_lossy().into_owned(),
-            layout: module.get_data_layout().as_str().to_string_lossy().into_owned(),
-        }
+        // SAFETY: these strings live as long as the module. inkwell's copy of the layout goes stale when it is set.
+        let text = |raw| unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned();
+        let raw = module.as_mut_ptr();
+        Self { triple: text(unsafe { LLVMGetTarget(raw) }), layout: text(unsafe { LLVMGetDataLayoutStr(raw) }) }
     }
 
     /// LLVM aborts on a malformed layout, so it must be ours or one that LLVM has read.

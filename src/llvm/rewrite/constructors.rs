@@ -50,8 +50,9 @@ impl Rewriter<'_, '_> {
         let digest = md5::compute(self.contents.source_file_name());
         let hash = u128::from_le_bytes(digest.0) as u64;
         for (priority, function) in &entries {
-            let name =
-                format!("__{}_array_object_{}_{hash:x}_{priority}", phase.name(), function.name().replace('.', "_"));
+            // llc has already made an internal name legal by this point, in its usual way.
+            let legal_name = function.name().replace('.', if function.is_local() { "_$_" } else { "_" });
+            let name = format!("__{}_array_object_{legal_name}_{hash:x}_{priority}", phase.name());
             self.contents.add_constant(&name, CONSTANT_SPACE, *function).set_visibility(LLVMProtectedVisibility);
         }
 

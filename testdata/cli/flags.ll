@@ -1,0 +1,16 @@
+; One dash or two, `=` or a space; the last option wins, and of -mattr's list the highest.
+; RUN: ll2ptx -mcpu=sm_86 -mattr=+ptx80 -O3 -nvptx-short-ptr -j2 < %s > a.ptx && FileCheck %s < a.ptx
+; RUN: ll2ptx --mcpu sm_52 --mcpu sm_86 --mattr +ptx32,+ptx80,+ptx70 -O=3 --nvptx-short-ptr=true -j 1 %s --o - | cmp - a.ptx
+; CHECK: .version 8.0
+; CHECK: .target sm_86
+; RUN: ll2ptx < %s | grep -q '^.target sm_70'
+; RUN: ll2ptx -march=nvptx < %s | grep -q '^.address_size 32'
+
+; RUN: status 2 ll2ptx -mcpi=sm_80 %s 2>&1 | grep -q "similar argument exists: '--mcpu'"
+; RUN: for flag in -mcpu=sm_1 -O7 -fp-contract=maybe -filetype=obj -o; do status 2 ll2ptx %s $flag; done
+; RUN: not ll2ptx -mcpu=sm_90 -mattr=+ptx70 %s
+; RUN: ll2ptx -help | grep -q -e --mcpu && llc -version | grep -q ^ll2ptx && opt --version | grep -q ^ll2ptx
+; RUN: for what in man bash zsh fish; do ll2ptx generate $what | grep mcpu > /dev/null; done
+define void @f() "target-cpu"="sm_70" {
+  ret void
+}
