@@ -34,7 +34,7 @@ words!(Mnemonic {
     Cvta "cvta", Fma "fma", Rcp "rcp", Sqrt "sqrt", Rsqrt "rsqrt", Copysign "copysign", Sin "sin", Cos "cos",
     Tanh "tanh", Ex2 "ex2", Lg2 "lg2", Ld "ld", St "st", Atom "atom", Membar "membar", Fence "fence" needs(70, 60),
     Alloca "alloca" needs(52, 73), StackSave "stacksave" needs(52, 73), StackRestore "stackrestore" needs(52, 73),
-    Bra "bra", Ret "ret", Exit "exit", Trap "trap", Brkpt "brkpt",
+    Bra "bra", Ret "ret", Exit "exit", Trap "trap", Brkpt "brkpt", IsSpace "isspacep",
 });
 
 words!(

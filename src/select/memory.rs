@@ -154,6 +154,11 @@ impl Selector<'_, '_> {
         self.define(last, inst, &[source]);
     }
 
+    pub fn test_space(&mut self, inst: Value, space: Space) {
+        let address = self.register(self.func.arg(inst, 0)).into();
+        self.define(IsSpace.with([Modifier::space(space)]), inst, &[address]);
+    }
+
     /// These work at the width of a generic address too.
     pub fn stack(&mut self, inst: Value) {
         let (wide, narrow) = (self.cx.target.pointer_bits(Space::Generic), self.cx.target.pointer_bits(Space::Local));

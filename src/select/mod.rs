@@ -64,6 +64,7 @@ impl Selector<'_, '_> {
             Op::FCmp(cond, format) => self.float_compare(inst, cond, format),
             Op::Convert { .. } | Op::ToInt { .. } | Op::FromInt { .. } => self.convert(inst),
             Op::ToGeneric(_) | Op::FromGeneric(_) => self.convert_address(inst),
+            Op::PointsInto(space) => self.test_space(inst, space),
             Op::Load(access) => self.load(inst, access),
             Op::Store(access) => self.store(inst, access),
             Op::Rmw(op, access) => self.atomic(inst, Some(op), access),

@@ -5,7 +5,6 @@
 ; EXPECT: 0 = 2 -3 4 0.5 1 7 9 5.5 7 -8.5 -7 8.5
 ; LAUNCH: remainder --block 4 f32[]=7.5,-7.5,1,3 f32[]=2,2,8,inf
 ; EXPECT: 0 = 1.5 -1.5 1 3
-; LLC-FAILS: it gives NaN for an infinite divisor
 
 ; sm_80 has only `fma` for bfloat, so a product and its sum are one.
 ; CHECK-LABEL:   fuse(

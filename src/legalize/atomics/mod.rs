@@ -106,10 +106,6 @@ impl Lowering<'_> {
             return Err(Diagnostic::error("an atomic operation cannot change constant, parameter or tensor memory")
                 .remedy("keep the value in global or shared memory"));
         }
-        if !matches!(bytes, 1 | 2 | 4 | 8 | 16) {
-            return Err(Diagnostic::error(format!("PTX has no atomic access of {bytes} bytes"))
-                .remedy("use a type of 1, 2, 4, 8 or 16 bytes, or guard the value with a lock"));
-        }
         if u16::from(align) < bytes {
             return Err(Diagnostic::error(format!("an atomic access of {bytes} bytes is only aligned to {align}"))
                 .remedy(format!("align the value to {bytes} bytes")));

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use anyhow::Result;
 use fastrand::Rng;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
-use rustc_apfloat::{Float, FloatConvert, Round};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::{Case, load_operands, run};
 use crate::tools::seeds;
@@ -89,6 +89,16 @@ fn extreme<F: Float>(a: F, b: F, winner: Ordering) -> F {
         Some(_) => b,
         None => F::NAN,
     }
+}
+
+/// The nearest integer of `bits` toward zero, and whether that needed no saturation.
+fn truncate<F: Float>(a: F, is_signed: bool, bits: u32) -> (u128, bool) {
+    let (unused, whole) = (128 - bits, if is_signed { a.to_i128(128).map(|n| n as u128) } else { a.to_u128(128) });
+    let clamped = match is_signed {
+        true => (whole.value as i128).clamp(i128::MIN >> unused, i128::MAX >> unused) as u128,
+        false => whole.value.min(u128::MAX >> unused),
+    };
+    (clamped << unused >> unused, clamped == whole.value && !whole.status.contains(Status::INVALID_OP))
 }
 
 fn widen<F: FloatConvert<Quad>>(x: F) -> Quad {
@@ -207,18 +217,12 @@ impl Sweep {
                 let right = if is_signed { F::from_i128((a << unused) as i128 >> unused) } else { F::from_u128(a) };
                 (vec![a], right.value.to_bits())
             });
-            let truncate = |a: F| {
-                let exact =
-                    if is_signed { a.to_i128(bits as usize).map(|n| n as u128) } else { a.to_u128(bits as usize) };
-                exact.map(|n| n << unused >> unused)
-            };
-            self.of_floats(int, &format!("%r = call {int} @llvm.fpto{sign}i.sat(T %a)"), |[a, ..]| truncate(a).value);
+            let saturating = format!("%r = call {int} @llvm.fpto{sign}i.sat(T %a)");
+            self.of_floats(int, &saturating, |[a, ..]: [F; 3]| truncate(a, is_signed, bits).0);
             self.add(&[self.float], int, &format!("%r = fpto{sign}i T %a to {int}"), |random| {
                 let mut samples = std::iter::repeat_with(|| operand::<F>(random));
-                let a = samples
-                    .find(|&a| !truncate(a).status.contains(rustc_apfloat::Status::INVALID_OP))
-                    .unwrap_or(F::ZERO);
-                (vec![a.to_bits()], truncate(a).value)
+                let a = samples.find(|&a| truncate(a, is_signed, bits).1).unwrap_or(F::ZERO);
+                (vec![a.to_bits()], truncate(a, is_signed, bits).0)
             });
         }
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::{Case, load_operands, run};
+use crate::host::HOST_SPELLING;
 use crate::types::Scalar;
 
 pub const WIDTHS: [u32; 17] = [1, 2, 7, 8, 16, 17, 24, 32, 33, 48, 64, 65, 96, 128, 192, 256, 592];
@@ -37,7 +38,11 @@ fn computations(bits: u32) -> Vec<String> {
     each("eq ne ult ule ugt uge slt sle sgt sge", &format!("%holds = icmp # T %x, %y\n{widen}"));
     each("ugt slt sle sgt sge", &format!("%holds = icmp # T %x, 0\n{widen}"));
     let overflow = "%both = call {T, i1} @llvm.#.with.overflow(T %x, T %y)\n%holds = extractvalue {T, i1} %both, 1";
-    each("umul smul sadd usub", &format!("{overflow}\n{widen}"));
+    each("umul sadd usub", &format!("{overflow}\n{widen}"));
+    // The host lacks the wide form of this one.
+    let exact = "%u = sext T %x to DOUBLE %v = sext T %y to DOUBLE %exact = mul DOUBLE %u, %v %cut = mul T %x, %y \
+        %back = sext T %cut to DOUBLE %holds = icmp ne DOUBLE %back, %exact";
+    each("smul", &format!("{} {HOST_SPELLING} {exact}\n{widen}", overflow.replace('\n', " ")));
     if bits > 1 {
         each("sdiv srem", "%r = # T %x, %d");
         each("fshl fshr", "%r = call T @llvm.#(T %x, T %y, T %z)");
@@ -99,11 +104,10 @@ pub fn sweep(bits: u32) -> Result<()> {
     };
     let rows: Vec<_> = (0..ROWS).map(&mut row).collect();
     let case = |computation: String| {
-        let finish =
-            "%r.wide = zext T %r to SLOT\n%last = getelementptr SLOT, ptr %to, i32 1\nstore SLOT %r.wide, ptr %last";
+        let finish = "%r.wide = zext T %r to SLOT\n%last = getelementptr i8, ptr %to, i32 BYTES\nstore SLOT %r.wide, ptr %last, align 16";
         let text = format!("{}{OPERANDS}{computation}\n{finish}", load_operands(&vec!["SLOT".into(); 3], slot_bytes));
-        let types = [("SLOT", slot_bits), ("HALF", bits / 2), ("T", bits)];
-        let text = text.replace("BITS", &bits.to_string());
+        let types = [("SLOT", slot_bits), ("HALF", bits / 2), ("DOUBLE", 2 * bits), ("T", bits)];
+        let text = text.replace("BITS", &bits.to_string()).replace("BYTES", &slot_bytes.to_string());
         let instructions = types.iter().fold(text, |text, (name, bits)| text.replace(name, &format!("i{bits}")));
         Case { instructions, rows: rows.clone(), result: (Scalar::Int(64), 2 * slot_bytes), expected: None }
     };

@@ -91,8 +91,10 @@ fn run(cases: &[Case], builds: &[(u32, u8, &str)]) -> Result<()> {
 /// Loads `%a`, `%b` and `%c` from a row's slots, as far as `types` go.
 fn load_operands(types: &[String], slot_bytes: usize) -> String {
     let load = |(index, (name, ty))| {
-        let offset = index * slot_bytes;
-        format!("%{name}.at = getelementptr i8, ptr %row, i32 {offset}\n%{name} = load {ty}, ptr %{name}.at\n")
+        let (offset, align) = (index * slot_bytes, slot_bytes.min(16));
+        format!(
+            "%{name}.at = getelementptr i8, ptr %row, i32 {offset}\n%{name} = load {ty}, ptr %{name}.at, align {align}\n"
+        )
     };
     ["a", "b", "c"].into_iter().zip(types).enumerate().map(load).collect()
 }
