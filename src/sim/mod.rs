@@ -79,3 +79,6 @@ impl Program {
         machine::run(self, launch, arguments, Some(&mut observer))
     }
 }
+
+#[cfg(test)]
+mod tests;
