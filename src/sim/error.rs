@@ -66,6 +66,11 @@ pub struct Error {
     pub output: String,
 }
 
+/// `1 argument`, `2 arguments`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Error {
     pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), place: None, thread: None, output: String::new() }

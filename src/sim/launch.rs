@@ -29,6 +29,16 @@ pub enum Argument {
     Bytes(Vec<u8>),
     /// The contents of a 256-byte-aligned allocation in global memory. The kernel gets its address.
     Buffer(Vec<u8>),
+    /// A by-value struct that is laid out as in C, and may point to buffers.
+    Struct(Vec<Field>),
+}
+
+/// A field of an [`Argument::Struct`], aligned to its size.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Field {
+    Bytes(Vec<u8>),
+    /// The address of the buffer with this index among the arguments. It may come after those that the kernel takes.
+    AddressOf(usize),
 }
 
 /// What a kernel left behind.

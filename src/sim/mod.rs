@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub use self::address::Space;
 pub use self::error::{Error, ErrorKind, Place, ThreadId};
 pub(crate) use self::float::{Format, Rounding};
-pub use self::launch::{Argument, Launch, Outcome};
+pub use self::launch::{Argument, Field, Launch, Outcome};
 pub use self::machine::Snapshot;
 pub(crate) use self::syntax::is_ptx;
 

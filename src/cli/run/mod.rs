@@ -24,7 +24,8 @@ Each ARG is one of these, where T is i8 to i128, u8 to u128, f16, bf16, f32 or f
   T[N]               a buffer of N zeros
   T[N]=V,...         a buffer of N values, repeating these
   file=PATH          a buffer of the file's bytes; the file is not changed
-  struct=T:V,T:V,... a by-value struct, laid out as in C
+  struct=T:V,T:V,... a by-value struct, laid out as in C; the field ptr:N points to the buffer of ARG N,
+                     which may follow those of the parameters
   bytes=HEX          a by-value struct, byte by byte
 Buffers with a type are printed after the run.";
 
@@ -88,7 +89,7 @@ fn destination(text: OsString) -> Result<(usize, PathBuf), &'static str> {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { file, values, kernel, grid, block, shared, save, max_steps, flags } = arguments;
     if let Some((index, _)) = save.iter().find(|(index, _)| *index >= values.len()) {
-        let message = format!("--save names argument {index}, but {} are given, counted from 0\n", values.len());
+        let message = format!("--save names argument {index}, which is not given; arguments count from 0\n");
         bail!(clap::Error::raw(Usage::InvalidValue, message));
     }
     let (name, ptx) = read_ptx(&file, flags)?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::cli::files;
-use crate::sim::{Argument, Format, Rounding};
+use crate::sim::{Argument, Field, Format, Rounding};
 
 const MAX_BUFFER_BYTES: usize = 1 << 30;
 
@@ -52,6 +52,7 @@ pub enum Value {
         size: usize,
     },
     File(PathBuf),
+    Struct(Vec<Field>),
 }
 
 /// Splits `key=rest`, where the rest may be any path.
@@ -99,18 +100,11 @@ impl Element {
     }
 }
 
-/// Each field at its natural alignment, and padding up to the largest of those.
-fn structure(fields: &str) -> Result<Vec<u8>> {
-    let (mut bytes, mut align) = (Vec::new(), 1);
-    for field in fields.split(',') {
-        let (name, text) = field.split_once(':').with_context(|| format!("expected TYPE:VALUE, found `{field}`"))?;
-        let element = Element::named(name.trim())?;
-        bytes.resize(bytes.len().next_multiple_of(element.bytes), 0);
-        bytes.extend(element.encode(text)?);
-        align = align.max(element.bytes);
+fn field(text: &str) -> Result<Field> {
+    match text.trim().split_once(':').with_context(|| format!("expected TYPE:VALUE, found `{text}`"))? {
+        ("ptr", index) => index.parse().ok().map(Field::AddressOf).context("`ptr:` takes the number of an argument"),
+        (name, value) => Element::named(name)?.encode(value).map(Field::Bytes),
     }
-    bytes.resize(bytes.len().next_multiple_of(align), 0);
-    Ok(bytes)
 }
 
 fn hexadecimal(digits: &str) -> Option<Vec<u8>> {
@@ -146,7 +140,7 @@ impl Value {
             ("bytes", _, Some(digits)) => {
                 hexadecimal(digits).map(Self::Bytes).context("expected pairs of hexadecimal digits")
             }
-            ("struct", _, Some(fields)) => structure(fields).map(Self::Bytes),
+            ("struct", _, Some(fields)) => fields.split(',').map(field).collect::<Result<_>>().map(Self::Struct),
             (name, _, Some(text)) => Element::named(name)?.encode(text).map(Self::Bytes),
             _ => bail!("expected a form such as i32=5, f32[]=1,2,3, f32[1024] or file=PATH"),
         }
@@ -159,6 +153,7 @@ impl Value {
             Self::Buffer { pattern, size, .. } => {
                 Argument::Buffer(pattern.iter().copied().cycle().take(*size).collect())
             }
+            Self::Struct(fields) => Argument::Struct(fields.clone()),
             Self::File(path) => Argument::Buffer(files::read(path)?),
         })
     }

@@ -4,6 +4,7 @@ use super::Decoder;
 use super::names::{Binding, Param, Register, Role};
 use crate::sim::address::Space;
 use crate::sim::code::{Op, SINK, Slot, ZERO};
+use crate::sim::error::counted;
 use crate::sim::syntax::Operand;
 use crate::sim::types::{Type, mask};
 use crate::sim::{Error, Result};
@@ -70,7 +71,12 @@ impl Register {
 
 impl<'a> Decoder<'a, '_> {
     pub(super) fn wrong_count(&self, expected: usize) -> Error {
-        Error::malformed(format!("this `{}` takes {expected} operands, not {}", self.opcode, self.operands.len()))
+        Error::malformed(format!(
+            "this `{}` takes {}, not {}",
+            self.opcode,
+            counted(expected, "operand"),
+            self.operands.len()
+        ))
     }
 
     pub(super) fn exactly<const N: usize>(&self) -> Result<&'a [Operand<'a>; N]> {

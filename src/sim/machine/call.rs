@@ -6,6 +6,7 @@ use super::segment::Origin;
 use super::thread::{Frame, Running};
 use crate::sim::address::{Space, function_index};
 use crate::sim::code::{Actual, Call, Function, Local, Op};
+use crate::sim::error::counted;
 use crate::sim::types::little_endian;
 use crate::sim::{Error, ErrorKind, Result};
 
@@ -41,12 +42,12 @@ fn check_signature(call: &Call, callee: &Function) -> Result<()> {
     let is_variadic = callee.parameters.last().is_some_and(|last| last.size.is_none());
     let (given, due) = (call.arguments.len(), callee.parameters.len());
     if given != due && !(is_variadic && given + 1 == due) {
-        return bad_call(format!("`{name}` takes {due} arguments, but the call passes {given}"));
+        return bad_call(format!("`{name}` takes {}, but the call passes {given}", counted(due, "argument")));
     }
     if !call.results.is_empty() && call.results.len() != callee.results.len() {
         return bad_call(format!(
-            "`{name}` has {} results, but the call takes {}",
-            callee.results.len(),
+            "`{name}` has {}, but the call takes {}",
+            counted(callee.results.len(), "result"),
             call.results.len()
         ));
     }

@@ -57,6 +57,12 @@ impl<'p> Running<'_, 'p, '_> {
         Ok(State::Ready)
     }
 
+    /// Ends the turn of a thread that may be waiting for another.
+    fn poll(&mut self) -> State<'p> {
+        self.machine.has_polled = true;
+        State::Ready
+    }
+
     #[cold]
     fn observe(&mut self) {
         if let Some(observer) = self.machine.observer.take() {
@@ -109,7 +115,7 @@ impl<'p> Running<'_, 'p, '_> {
             Op::Barrier(ref barrier) => return Ok(Some(State::Gathering(barrier))),
             Op::ClusterArrive => return Ok(Some(State::ClusterArrive)),
             Op::ClusterWait => return Ok(Some(State::ClusterWait)),
-            Op::Yield => return Ok(Some(State::Ready)),
+            Op::Yield => return Ok(Some(self.poll())),
             Op::Fail(ref error) => return Err(Error::clone(error)),
         }
         Ok(None)
@@ -153,7 +159,7 @@ impl<'p> Running<'_, 'p, '_> {
         if atomic.is_compare_and_swap && self.thread.contention.should_yield() {
             self.machine.steps -= u64::from(self.thread.frame.current().is_first);
             self.thread.frame.pc -= 1;
-            return Ok(Some(State::Ready));
+            return Ok(Some(self.poll()));
         }
         let (view, slots) = self.split();
         let address = atomic.address.value(slots);
@@ -167,6 +173,6 @@ impl<'p> Running<'_, 'p, '_> {
             return Ok(None);
         }
         // A thread that changed nothing may be polling.
-        Ok((new == old).then_some(State::Ready))
+        Ok((new == old).then(|| self.poll()))
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! Every thread has its own program counter, and all take turns on one host thread, so a run is deterministic and
 //! memory is sequentially consistent. A thread runs until it must wait, touches memory that others may watch, or has
-//! used up its turn. Blocks start in order, and those of a cluster together.
+//! used up its turn. Blocks run one after another, and those of a cluster together; another starts early only if
+//! the running ones seem to be waiting for it.
 
+mod arguments;
 mod call;
 mod cluster;
 mod execute;
@@ -39,6 +41,8 @@ struct Machine<'p, 'o> {
     memory: Memory<'p>,
     output: Vec<u8>,
     steps: u64,
+    /// Whether a thread has done what a spin loop does since a cluster last started.
+    has_polled: bool,
     step_budget: u64,
     observer: Option<Observer<'o>>,
 }
@@ -47,20 +51,27 @@ pub fn run(program: &Program, launch: &Launch, arguments: &[Argument], observer:
     let kernel = setup::find_kernel(program, &launch.kernel)?;
     let shape = Shape::new(kernel, launch)?;
     let mut memory = Memory::new(&program.image);
-    let buffers = memory.pass_arguments(kernel, arguments)?;
+    let passed = memory.pass_arguments(kernel, arguments)?;
     let step_budget = launch.step_budget;
-    let mut machine = Machine { program, kernel, shape, memory, output: Vec::new(), steps: 0, step_budget, observer };
+    let mut machine = Machine {
+        program,
+        kernel,
+        shape,
+        memory,
+        output: Vec::new(),
+        steps: 0,
+        has_polled: false,
+        step_budget,
+        observer,
+    };
 
     let result = machine.run_grid();
     let output = String::from_utf8_lossy(&machine.output).into_owned();
     if let Err(error) = result {
         return Err(Error { output, ..error.quoting(&program.texts) });
     }
-    let contents = |(argument, buffer): (&Argument, Option<u64>)| match (argument, buffer) {
-        (_, Some(address)) => machine.memory.global.take(address),
-        (Argument::Bytes(bytes) | Argument::Buffer(bytes), None) => bytes.clone(),
-    };
-    Ok(Outcome { arguments: arguments.iter().zip(buffers).map(contents).collect(), output, steps: machine.steps })
+    let arguments = passed.into_iter().map(|passed| machine.memory.retrieve(passed)).collect();
+    Ok(Outcome { arguments, output, steps: machine.steps })
 }
 
 impl Machine<'_, '_> {
@@ -68,9 +79,11 @@ impl Machine<'_, '_> {
         let mut unstarted = self.shape.cluster_origins();
         let mut resident = VecDeque::new();
         loop {
-            if resident.len() * self.shape.cluster_threads() < MAX_RESIDENT_THREADS
+            let has_room = resident.len() * self.shape.cluster_threads() < MAX_RESIDENT_THREADS;
+            if (resident.is_empty() || (self.has_polled && has_room))
                 && let Some(origin) = unstarted.next()
             {
+                self.has_polled = false;
                 resident.push_front(Cluster::new(self, origin)?);
             }
             let Some(mut cluster) = resident.pop_front() else { return Ok(()) };

@@ -1,12 +1,13 @@
 //! C's `printf` formats, over a buffer of arguments that each have their natural alignment.
 
 use super::thread::Running;
-use crate::sim::Result;
 use crate::sim::address::Space;
 use crate::sim::types::{little_endian, mask, sign_extend};
+use crate::sim::{Error, ErrorKind, Result};
 
 /// Widths and precisions are cut to this.
 const MAX_FIELD: usize = 4096;
+const MAX_OUTPUT_MIB: usize = 64;
 
 /// `%[flags][width][.precision]`
 #[derive(Default)]
@@ -31,6 +32,12 @@ pub fn print(thread: &mut Running, format: &[u8], values: u64) -> Result<u64> {
     while let Some(byte) = printer.next_if(|_| true) {
         let text = if byte == b'%' { printer.conversion()? } else { vec![byte] };
         printer.thread.machine.output.extend(text);
+        if printer.thread.machine.output.len() > MAX_OUTPUT_MIB << 20 {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("the kernel has printed over {MAX_OUTPUT_MIB} MiB"),
+            ));
+        }
     }
     Ok(printer.count)
 }

@@ -13,7 +13,6 @@ const HEAP_BYTES: u64 = 256 << 20;
 const HEAP_ALIGN: u64 = 16;
 /// The unowned bytes before each block, which also count towards the heap's size.
 const HEAP_GAP: u64 = 128;
-const MAX_OUTPUT: usize = 64 << 20;
 
 impl Running<'_, '_, '_> {
     /// Calls a function that no module defines.
@@ -67,14 +66,7 @@ impl Running<'_, '_, '_> {
             return Ok(u64::MAX);
         }
         let format = self.string(format, usize::MAX)?;
-        let count = printf::print(self, &format, values)?;
-        if self.machine.output.len() > MAX_OUTPUT {
-            return Err(Error::new(
-                ErrorKind::StepBudget,
-                format!("the kernel has printed over {} MiB", MAX_OUTPUT >> 20),
-            ));
-        }
-        Ok(count)
+        printf::print(self, &format, values)
     }
 
     fn malloc(&mut self, size: u64) -> Option<u64> {

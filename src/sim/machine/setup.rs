@@ -1,18 +1,14 @@
-//! Checks a launch against its kernel and the limits of the hardware, and passes the arguments.
+//! Checks a launch against its kernel and the limits of the hardware.
 
-use super::memory::Memory;
-use super::segment::Origin;
-use crate::sim::address::{DYNAMIC_SHARED, MAX_CLUSTER_BLOCKS, Space};
+use crate::sim::address::{DYNAMIC_SHARED, MAX_CLUSTER_BLOCKS};
 use crate::sim::code::{Function, Whereabouts};
-use crate::sim::{Argument, Error, ErrorKind, Launch, Program, Result};
+use crate::sim::{Error, ErrorKind, Launch, Program, Result};
 
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_BLOCK_THREADS: u64 = 1024;
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
-/// What `cudaMalloc` guarantees.
-const BUFFER_ALIGN: u64 = 256;
 
-fn refuse<T>(message: String) -> Result<T> {
+pub fn refuse<T>(message: String) -> Result<T> {
     Err(Error::new(ErrorKind::Launch, message))
 }
 
@@ -113,42 +109,5 @@ impl Shape {
             dynamic_shared: self.dynamic_shared,
             clock: 0,
         }
-    }
-}
-
-impl<'p> Memory<'p> {
-    /// Fills the kernel's parameters, and gives the address of each argument that is a buffer.
-    pub fn pass_arguments(&mut self, kernel: &'p Function, arguments: &[Argument]) -> Result<Vec<Option<u64>>> {
-        if arguments.len() != kernel.parameters.len() {
-            let sizes = kernel.parameters.iter().map(|parameter| parameter.size.unwrap_or(0)).collect::<Vec<_>>();
-            let (name, count, given) = (&kernel.name, sizes.len(), arguments.len());
-            return refuse(format!("`{name}` takes {count} arguments, of {sizes:?} bytes, but got {given}"));
-        }
-        let mut buffers = Vec::new();
-        for (index, (parameter, argument)) in kernel.parameters.iter().zip(arguments).enumerate() {
-            let (buffer, bytes, what) = match argument {
-                Argument::Bytes(bytes) => (None, bytes.clone(), "has"),
-                Argument::Buffer(contents) => {
-                    let (size, gap) = (contents.len() as u64, self.map.gap(Space::Global));
-                    let Some(address) = self.global.allocate(Origin::Argument(index), size, BUFFER_ALIGN, gap) else {
-                        return refuse(format!("argument {index} does not fit in the address space"));
-                    };
-                    self.global.fill_last(contents.clone());
-                    (
-                        Some(address),
-                        address.to_le_bytes()[..self.map.bits as usize / 8].into(),
-                        "is a buffer, whose address has",
-                    )
-                }
-            };
-            let (name, size, given) = (&parameter.name, parameter.size.unwrap_or(0), bytes.len() as u64);
-            if given != size {
-                return refuse(format!("argument {index} {what} {given} bytes, but the parameter `{name}` has {size}"));
-            }
-            self.parameters.insert(Origin::Variable(name), kernel.slots[parameter.slot], size);
-            self.parameters.fill_last(bytes);
-            buffers.push(buffer);
-        }
-        Ok(buffers)
     }
 }

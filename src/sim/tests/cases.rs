@@ -57,7 +57,8 @@ impl Case {
     /// The PTX around `source`. Its last line is the kernel's `ret`.
     pub fn module(&self, source: &str) -> String {
         let spell = |text: &str| format!("{{{}0}}", text.bytes().map(|byte| format!("{byte}, ")).collect::<String>());
-        let source: String = (0..).zip(source.split('"')).map(|(i, it)| if i % 2 == 0 { it.into() } else { spell(it) }).collect();
+        let source: String =
+            (0..).zip(source.split('"')).map(|(i, it)| if i % 2 == 0 { it.into() } else { spell(it) }).collect();
         let (declarations, statements) = source.split_once("---").unwrap_or(("", &source));
         let (bits, cluster) = (self.option("bits", 64), self.option("cluster", 1));
         let prelude = PRELUDE.replace("BITS", &bits.to_string());
@@ -104,7 +105,9 @@ fn check(case: &Case) -> Result<(), String> {
         (Ok(run), Some(text)) if run.output == text.replace("\\n", "\n") => Ok(()),
         (Ok(run), Some(_)) => Err(format!("prints {}", run.output)),
         (Ok(_), None) => outcome.split(", ").try_for_each(|claim| {
-            let [place, relation, expected] = claim.split(' ').collect::<Vec<_>>()[..] else { return Err("no error".into()) };
+            let [place, relation, expected] = claim.split(' ').collect::<Vec<_>>()[..] else {
+                return Err("no error".into());
+            };
             let &actual = values.get(place).ok_or_else(|| format!("no value for {place}"))?;
             let is_right = agrees(actual, width(place), relation, expected);
             is_right.then_some(()).ok_or_else(|| format!("{place} = {actual:#x}"))
@@ -121,9 +124,15 @@ fn read(name: &str) -> Vec<Case> {
             continue;
         };
         let whole = std::mem::take(&mut pending) + end;
-        let (options, source) = whole.trim().strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or(("", &whole));
+        let (options, source) =
+            whole.trim().strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or(("", &whole));
         let place = format!("{name}.cases:{number}");
-        cases.push(Case { place, options: options.into(), source: source.trim().into(), outcome: outcome.trim().into() });
+        cases.push(Case {
+            place,
+            options: options.into(),
+            source: source.trim().into(),
+            outcome: outcome.trim().into(),
+        });
     }
     assert!(pending.trim().is_empty(), "the last case has no outcome");
     cases

@@ -108,7 +108,7 @@ fn a_launch_must_fit_its_kernel() {
         (launch("exact", [1; 3], [8, 1, 1]), &[], "the block is 8,1,1, and this kernel requires 4,2,1"),
         (launch("paired", [3, 1, 1], [1; 3]), &[], "the grid must be a multiple of this kernel's cluster size, 2,1,1"),
         (Launch { shared_bytes: usize::MAX, ..Launch::new("small") }, &[], "dynamic shared memory is limited to"),
-        (Launch::new("free"), &[], "`free` takes 1 arguments, of [4] bytes, but got 0"),
+        (Launch::new("free"), &[], "`free` takes 1 argument, of [4] bytes, but got 0"),
         (Launch::new("free"), &[Argument::Bytes(vec![0; 8])], "argument 0 has 8 bytes, but the parameter `n` has 4"),
         (Launch::new("free"), &[Argument::Buffer(vec![])], "argument 0 is a buffer, whose address has 8 bytes, but"),
     ];
@@ -143,7 +143,8 @@ fn damaged_ptx_never_panics() {
         let (mut words, spare) = (tokens(&case.source), tokens(&donor.source));
         for _ in 0..rng.usize(1..3) {
             let (at, word) = (rng.usize(..words.len()), spare[rng.usize(..spare.len())].clone());
-            words[at] = [String::new(), word.clone(), word + &words[at], "0xFFFFFFFFFFFFFFFF,".into()][rng.usize(..4)].clone();
+            words[at] =
+                [String::new(), word.clone(), word + &words[at], "0xFFFFFFFFFFFFFFFF,".into()][rng.usize(..4)].clone();
         }
         let text = case.module(&words.concat());
         match Program::parse(&text) {
