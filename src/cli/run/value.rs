@@ -77,10 +77,11 @@ impl Element {
         let fits = |value: &u128| value << spare >> spare == *value;
         let bits = match (text.strip_prefix("0x"), self.kind) {
             (Some(digits), _) => u128::from_str_radix(digits, 16).ok().filter(fits),
-            (_, Kind::Unsigned) => text.parse().ok().filter(fits),
-            (_, Kind::Signed) => {
+            (_, Kind::Signed) if text.starts_with('-') => {
                 text.parse::<i128>().ok().filter(|&x| x << spare >> spare == x).map(i128::cast_unsigned)
             }
+            // As in LLVM, `i8` takes 255 as well as -1.
+            (_, Kind::Signed | Kind::Unsigned) => text.parse().ok().filter(fits),
             (_, Kind::Float(Format::F32)) => text.parse::<f32>().ok().map(|x| x.to_bits().into()),
             (_, Kind::Float(Format::F64)) => text.parse::<f64>().ok().map(|x| x.to_bits().into()),
             (_, Kind::Float(format)) => text.parse().ok().map(|x| format.encode(x, Rounding::NearestEven).into()),
@@ -124,7 +125,7 @@ fn buffer(element: Element, length: &str, values: Option<&str>) -> Result<Value>
             .saturating_mul(element.bytes),
     };
     ensure!(size <= MAX_BUFFER_BYTES, "a buffer is limited to 1 GiB");
-    ensure!(pattern.len() <= size, "there are more than {length} values");
+    ensure!(pattern.len() <= size, "the values do not fit a length of {length}");
     Ok(Value::Buffer { element, pattern, size })
 }
 
