@@ -10,7 +10,6 @@ use crate::diagnostic::Diagnostic;
 use crate::llvm::{self, Session};
 use crate::options::Options;
 use crate::source::Source;
-use crate::target::{Target, Triple};
 
 /// The result of a compilation that succeeded.
 #[derive(Clone, Debug)]
@@ -100,12 +99,11 @@ fn compile_in(session: &Session, sources: &[Source], options: &Options) -> Resul
     let module = ManuallyDrop::new(modules.remove(0).0);
     session.link_all(&module, modules)?;
 
-    let triple = Triple::new(options, &module.get_triple().as_str().to_string_lossy())?;
-    let cpu = options.cpu.clone().or_else(|| llvm::first_function_attribute(&module, "target-cpu"));
-    session.rewrite(&module, Target::new(triple, cpu.as_deref(), &options.features)?, options)?;
+    let target = llvm::target_of(&module, options)?;
+    session.rewrite(&module, target, options)?;
     clock.lap("link and rewrite");
 
-    let mut compiled = compile_module(&module, triple, options);
+    let mut compiled = compile_module(&module, target, options);
     compiled.report.insert_str(0, &clock.report);
     Ok(compiled)
 }

@@ -17,7 +17,7 @@ use crate::llvm::import::Importer;
 use crate::options::Options;
 use crate::ptx::{Names, Printer};
 use crate::select::intrinsics;
-use crate::target::Triple;
+use crate::target::Target;
 
 /// The most errors, and the most warnings, that one compilation reports.
 const MOST_DIAGNOSTICS: usize = 50;
@@ -32,13 +32,12 @@ pub(crate) struct Compiled {
     pub report: String,
 }
 
-/// Compiles a module that is verified, upgraded and linked, and has the data layout of `triple`.
-pub(crate) fn compile_module(source: &inkwell::module::Module, triple: Triple, options: &Options) -> Compiled {
-    let mut importer = match check_pass_names(options).and_then(|()| Importer::new(source, triple, options)) {
-        Ok(importer) => importer,
-        Err(refusal) => return Compiled { diagnostics: vec![refusal], ..Compiled::default() },
-    };
-    let (target, mut diagnostics) = (importer.target, Vec::new());
+/// Compiles a module that is verified, upgraded and linked, and has the data layout of `target`.
+pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, options: &Options) -> Compiled {
+    if let Err(refusal) = check_pass_names(options) {
+        return Compiled { diagnostics: vec![refusal], ..Compiled::default() };
+    }
+    let (mut importer, mut diagnostics) = (Importer::new(source, target, options), Vec::new());
     let module = importer.declare(&mut diagnostics);
     let names = Names::new(&module, &mut diagnostics);
     let intrinsics = module.intrinsics.values().map(|declaration| intrinsics::resolve(declaration, &target)).collect();

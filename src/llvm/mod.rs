@@ -20,8 +20,8 @@ mod upgrade;
 mod verify;
 
 pub use crash::install_handlers;
-pub use handles::first_function_attribute;
 pub use passes::{Pipeline, bitcode_of, set_pass_options, set_target_attributes, verify_optimized};
+pub use read::target_of;
 pub use runtime::with_stack_for;
 pub use session::Session;
 pub use upgrade::Upgraded;

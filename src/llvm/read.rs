@@ -10,14 +10,14 @@ use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::*;
 
-use super::handles::c_string;
+use super::handles::{Contents, Place, c_string};
 use super::session::{Session, take_message};
 use super::text::{self, Edits, Header};
 use super::{crash, unreadable};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::source::Source;
-use crate::target::Triple;
+use crate::target::{Target, Triple};
 
 /// A module's two `target` lines; empty where it has none.
 #[derive(Clone, Default)]
@@ -48,6 +48,15 @@ impl From<Triple> for Machine {
     fn from(triple: Triple) -> Self {
         Self { triple: triple.name(), layout: triple.data_layout() }
     }
+}
+
+/// The target of a module that was read for one. The sm is `-mcpu`, else the first that a function names.
+pub fn target_of(module: &Module, options: &Options) -> Result<Target, Diagnostic> {
+    let stated = || {
+        Contents::of(module).functions().find_map(|function| function.string_attribute(Place::FUNCTION, "target-cpu"))
+    };
+    let cpu = options.cpu.clone().or_else(|| stated().filter(|cpu| cpu.starts_with("sm_")));
+    Target::new(Triple::new(options, &Machine::of(module).triple)?, cpu.as_deref(), &options.features)
 }
 
 impl Session {

@@ -2,14 +2,14 @@
 
 import math
 from pathlib import Path
+from types import SimpleNamespace
 
 import ll2ptx_numba
 from numba import cuda, types
-from numba.cuda.extending import register_jitable
+from numba.cuda import dispatcher
 
 
-# `cuda.jit(device=True)` would ask a GPU for its compute capability.
-@register_jitable
+@cuda.jit(device=True)
 def warp_sum(value):
     for distance in (16, 8, 4, 2, 1):
         value += cuda.shfl_down_sync(0xFFFFFFFF, value, distance)
@@ -24,6 +24,8 @@ def sum_of_roots(values, total):
             total[0] = roots
 
 
+# Even ahead of time, Numba asks a GPU for its compute capability.
+dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(8, 0))
 ll2ptx_numba.install()
 pointer = types.CPointer(types.float32)
 for name, options in {"precise": {}, "fast": {"fastmath": True}, "debug": {"lineinfo": True, "opt": False}}.items():

@@ -20,12 +20,6 @@ pub use module::Contents;
 pub use types::Type;
 pub use value::{KERNEL_CONVENTION, Value};
 
-/// The value of a quoted attribute on the first definition that has it.
-pub fn first_function_attribute(module: &inkwell::module::Module, key: &str) -> Option<String> {
-    let mut definitions = Contents::of(module).functions().filter(|function| !function.is_declaration());
-    definitions.find_map(|function| function.string_attribute(Place::FUNCTION, key))
-}
-
 /// Bytes that LLVM lends as a pointer and a length.
 ///
 /// # Safety

@@ -35,7 +35,7 @@ use self::unit::{DebugFile, Unit};
 use crate::diagnostic::{Diagnostic, Position};
 use crate::ir::{Fault, Function, Module, Origin, Scope, SymbolId};
 use crate::options::Options;
-use crate::target::{Target, Triple};
+use crate::target::Target;
 
 /// Why something cannot be imported; nothing, if that follows from an error that is already reported.
 struct Refusal(Option<Box<Diagnostic>>);
@@ -80,11 +80,8 @@ struct Kinds {
 }
 
 impl<'m> Importer<'m> {
-    pub fn new(module: &'m inkwell::module::Module, triple: Triple, options: &'m Options) -> Result<Self, Diagnostic> {
+    pub fn new(module: &'m inkwell::module::Module, target: Target, options: &'m Options) -> Self {
         let unit = Unit::new(module);
-        let stated = unit.functions().find_map(|function| function.attributes().string("target-cpu"));
-        let stated = stated.filter(|cpu| cpu.starts_with("sm_"));
-        let target = Target::new(triple, options.cpu.as_deref().or(stated.as_deref()), &options.features)?;
         let scopes = [
             ("singlethread", Scope::Thread),
             ("block", Scope::Block),
@@ -98,12 +95,12 @@ impl<'m> Importer<'m> {
             call_align: unit.metadata_kind("callalign"),
             scopes: scopes.map(|(name, scope)| (unit.sync_scope(name), scope)),
         };
-        Ok(Self {
+        Self {
             unit,
             target,
             options,
-            types: Types::new(unit, triple, false),
-            signatures: Signatures::new(unit, triple, options.bool_vector_abi),
+            types: Types::new(unit, target.triple, false),
+            signatures: Signatures::new(unit, target.triple, options.bool_vector_abi),
             symbols: FxHashMap::default(),
             nvvm: FxHashMap::default(),
             builtins: FxHashMap::default(),
@@ -112,7 +109,7 @@ impl<'m> Importer<'m> {
             file_numbers: FxHashMap::default(),
             files: Vec::new(),
             kinds,
-        })
+        }
     }
 
     pub fn body_count(&self) -> usize {
