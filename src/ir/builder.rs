@@ -146,6 +146,24 @@ impl<'f> Builder<'f> {
         self.emit(Op::Concat, bits, parts)
     }
 
+    /// Cuts the bits of `values`, laid end to end, into values of other widths.
+    pub fn regroup(&mut self, values: &[Value], widths: impl IntoIterator<Item = u16>) -> SmallVec<[Value; 4]> {
+        let (mut index, mut taken) = (0, 0);
+        let mut pieces = SmallVec::<[Value; 4]>::new();
+        let cut = |mut wanted: u16| {
+            pieces.clear();
+            while wanted > 0 {
+                let (value, width) = (values[index], self.bits(values[index]));
+                let bits = wanted.min(width - taken);
+                pieces.push(if bits == width { value } else { self.extract(value, taken, bits) });
+                (wanted, taken) = (wanted - bits, (taken + bits) % width);
+                index += usize::from(taken == 0);
+            }
+            if let [whole] = *pieces { whole } else { self.concat(&pieces) }
+        };
+        widths.into_iter().map(cut).collect()
+    }
+
     /// Truncates, or extends by `extension`: `ZExt`, `SExt` or `AnyExt`.
     pub fn resize(&mut self, extension: Op, value: Value, bits: u16) -> Value {
         match bits.cmp(&self.bits(value)) {

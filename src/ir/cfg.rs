@@ -108,6 +108,11 @@ impl Dominators {
         self.parents[block]
     }
 
+    /// Its place in a walk of the tree that reaches each block before those that it dominates.
+    pub fn preorder(&self, block: Block) -> u32 {
+        self.spans[block].0
+    }
+
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         (self.spans[a].0..=self.spans[a].1).contains(&self.spans[b].0)
     }

@@ -69,6 +69,14 @@ impl<K: Entity, V> Table<K, V> {
         self.items.reserve(more);
     }
 
+    /// Makes room for `key`, with `fill` for every new one.
+    pub fn grow(&mut self, key: K, fill: V)
+    where
+        V: Clone,
+    {
+        self.items.resize(self.items.len().max(key.index() + 1), fill);
+    }
+
     pub fn get(&self, key: K) -> Option<&V> {
         self.items.get(key.index())
     }

@@ -20,12 +20,6 @@ impl Function {
         }
     }
 
-    /// Calls `visit` with each user and the value that it uses.
-    fn for_each_use(&self, mut visit: impl FnMut(Value, Value)) {
-        self.placed().for_each(|inst| self.args(inst).iter().for_each(|&arg| visit(inst, arg)));
-        self.for_each_passed(visit);
-    }
-
     /// Gives each value the fact that `transfer` derives from its operands', and each block parameter the `meet` of its
     /// arguments'. `top` stands for no argument at all, so loops get the best answer that holds. Facts may only descend.
     pub fn solve<T: Copy + PartialEq>(
@@ -70,8 +64,22 @@ impl Function {
 
 impl Users {
     pub fn new(func: &Function) -> Self {
+        let mut pairs = Vec::with_capacity(2 * func.insts.len());
+        func.placed().for_each(|inst| pairs.extend(func.args(inst).iter().map(|&arg| (arg, inst))));
+        func.for_each_passed(|param, arg| pairs.push((arg, param)));
+        Self::grouped(func, &pairs)
+    }
+
+    /// The other way round, and for block parameters only: the arguments that each receives.
+    pub fn incoming(func: &Function) -> Self {
+        let mut pairs = Vec::new();
+        func.for_each_passed(|param, arg| pairs.push((param, arg)));
+        Self::grouped(func, &pairs)
+    }
+
+    fn grouped(func: &Function, pairs: &[(Value, Value)]) -> Self {
         let mut ranges = func.insts.with((0, 0));
-        func.for_each_use(|_, used| ranges[used].1 += 1);
+        pairs.iter().for_each(|&(used, _)| ranges[used].1 += 1);
         let mut total = 0;
         for value in func.insts.keys() {
             let count = ranges[value].1;
@@ -79,10 +87,10 @@ impl Users {
             total += count;
         }
         let mut users = vec![Value(0); total as usize];
-        func.for_each_use(|user, used| {
+        for &(used, user) in pairs {
             users[ranges[used].1 as usize] = user;
             ranges[used].1 += 1;
-        });
+        }
         Self { ranges, users }
     }
 

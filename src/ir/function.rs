@@ -203,10 +203,6 @@ impl Function {
         List { start, len: values.len() as u32 }
     }
 
-    pub(super) fn all_operands(&self) -> List {
-        List { start: 0, len: self.operands.len() as u32 }
-    }
-
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
         self.insts[value].args = self.new_list(args);
     }

@@ -23,7 +23,7 @@ impl From<Option<Value>> for Rewrite {
 }
 
 impl Function {
-    /// Makes every use of `old` a use of `new`, once `rewrite` or `resolve_forwards` reaches it.
+    /// Makes every use of `old` a use of `new`, once `rewrite` reaches it.
     pub fn forward(&mut self, old: Value, new: Value) {
         debug_assert_eq!(self.bits(old), self.bits(new), "{:?} by {:?}", self[old], self[new]);
         self.forwards[old] = self.resolve(new);
@@ -45,8 +45,9 @@ impl Function {
         }
     }
 
-    pub fn resolve_forwards(&mut self) {
-        self.resolve_list(self.all_operands());
+    /// Brings an instruction's operands up to date.
+    pub fn resolve_operands(&mut self, inst: Value) {
+        self.resolve_list(self[inst].args);
     }
 
     /// Offers each instruction to `visit`, in layout order, with its operands up to date and a builder in its place.
@@ -65,7 +66,7 @@ impl Function {
             let mut builder = Builder::at_end(self, block);
             for (position, &inst) in pending.iter().enumerate() {
                 let func = &mut *builder.func;
-                func.resolve_list(func[inst].args);
+                func.resolve_operands(inst);
                 if position + 1 == pending.len() {
                     edges.iter().for_each(|edge| func.resolve_list(edge.args));
                     func.blocks[builder.block].edges = mem::take(&mut edges);

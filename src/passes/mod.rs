@@ -2,8 +2,17 @@
 
 mod by_value;
 mod dead_code;
+mod divide;
+mod fuse;
+mod layout;
+mod merge;
+mod narrow;
+mod offsets;
+mod promote;
+mod provenance;
 mod prune;
 mod simplify;
+mod spaces;
 
 use crate::ir::{Context, Function};
 use crate::legalize;
@@ -27,13 +36,24 @@ pub const PASSES: &[Pass] = &[
     // First, since code behind a false `__nvvm_reflect` may need what the target lacks.
     required("prune", prune::run),
     required("by-value", by_value::run),
+    // Before spaces are inferred, since an address that goes through a slot loses its space.
+    optional("promote", promote::run),
+    optional("spaces", spaces::run),
     required("expand-memory", legalize::memory_intrinsics),
     required("expand-atomics", legalize::atomics),
     required("legalize-floats", legalize::floats),
+    // Merging needs neighbours to share one base value, which these two give them.
+    optional("offsets", offsets::run),
+    optional("simplify", simplify::run),
+    optional("merge", merge::run),
     required("legalize-integers", |func, cx| {
         legalize::integers(func, cx);
         dead_code::run(func, cx);
     }),
-    optional("simplify", simplify::run),
+    optional("divide", divide::run),
+    optional("narrow", narrow::run),
+    optional("fuse", fuse::run),
+    optional("resimplify", simplify::run),
     optional("dead-code", dead_code::run),
+    optional("layout", layout::run),
 ];

@@ -7,8 +7,8 @@ use crate::ir::{Context, Function, Op, Value};
 const MOST_ROUNDS: usize = 8;
 
 pub fn run(func: &mut Function, _cx: &mut Context) {
-    for _ in 0..MOST_ROUNDS {
-        if decide_branches(func) {
+    for round in 0..MOST_ROUNDS {
+        if decide_branches(func) || round == 0 {
             func.order_blocks();
         }
         if !forward_redundant_params(func) {

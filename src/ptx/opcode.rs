@@ -31,10 +31,10 @@ words!(Mnemonic {
     Add "add", Addc "addc", Sub "sub", Subc "subc", Mul "mul", Mad "mad", Div "div", Rem "rem", Abs "abs", Neg "neg",
     Min "min", Max "max", And "and", Or "or", Xor "xor", Not "not", Shl "shl", Shr "shr", Shf "shf" needs(32, 32),
     Popc "popc", Clz "clz", Brev "brev", Bfe "bfe", Prmt "prmt", Setp "setp", Selp "selp", Mov "mov", Cvt "cvt",
-    Cvta "cvta", Fma "fma", Rcp "rcp", Sqrt "sqrt", Rsqrt "rsqrt", Copysign "copysign", Sin "sin", Cos "cos",
+    Cvta "cvta", IsSpace "isspacep", Fma "fma", Rcp "rcp", Sqrt "sqrt", Rsqrt "rsqrt", Copysign "copysign", Sin "sin", Cos "cos",
     Tanh "tanh", Ex2 "ex2", Lg2 "lg2", Ld "ld", St "st", Atom "atom", Membar "membar", Fence "fence" needs(70, 60),
     Alloca "alloca" needs(52, 73), StackSave "stacksave" needs(52, 73), StackRestore "stackrestore" needs(52, 73),
-    Bra "bra", Ret "ret", Exit "exit", Trap "trap", Brkpt "brkpt", IsSpace "isspacep",
+    Bra "bra", Ret "ret", Exit "exit", Trap "trap", Brkpt "brkpt",
 });
 
 words!(

@@ -121,7 +121,7 @@ impl Body<'_, '_> {
             let args = std::array::from_fn(|operand| self.b.concat(&columns[operand][lanes.clone()]));
             pairs.push(build(&mut self.b, args));
         }
-        let parts = self.regroup(&pairs, layout.parts.iter().copied());
+        let parts = self.b.regroup(&pairs, layout.parts.iter().copied());
         Ok(self.hold(&parts))
     }
 
@@ -170,7 +170,7 @@ impl Body<'_, '_> {
 
     pub fn bitcast(&mut self, value: Val) -> Outcome<Held> {
         let (parts, layout) = (self.parts(value.operand(0))?, self.layout_of(value)?);
-        let parts = self.regroup(&parts, layout.parts.iter().copied());
+        let parts = self.b.regroup(&parts, layout.parts.iter().copied());
         Ok(self.hold(&parts))
     }
 

@@ -62,7 +62,7 @@ impl Body<'_, '_> {
             let ty = if results.len() > 1 { call.ty().field(index) } else { call.ty() };
             let layout = self.importer.types.layout(ty)?;
             let value = self.b.resize(Op::ZExt, register, total_bits(&layout.parts)?);
-            parts.extend(self.regroup(&[value], layout.parts.iter().copied()));
+            parts.extend(self.b.regroup(&[value], layout.parts.iter().copied()));
         }
         Ok(self.hold(&parts))
     }

@@ -208,14 +208,14 @@ impl Body<'_, '_> {
         if layout.lanes_per_part() == 1 {
             return Ok(parts);
         }
-        Ok(self.regroup(&parts, repeat_n(layout.lane_bits, layout.lanes as usize)))
+        Ok(self.b.regroup(&parts, repeat_n(layout.lane_bits, layout.lanes as usize)))
     }
 
     pub fn hold_lanes(&mut self, layout: &Layout, lanes: &[Value]) -> Held {
         if layout.lanes_per_part() == 1 {
             return self.hold(lanes);
         }
-        let parts = self.regroup(lanes, layout.parts.iter().copied());
+        let parts = self.b.regroup(lanes, layout.parts.iter().copied());
         self.hold(&parts)
     }
 
@@ -238,23 +238,5 @@ impl Body<'_, '_> {
         let row = |index: usize| std::array::from_fn(|operand| columns[operand][index % columns[operand].len()]);
         let lanes: Parts = (0..layout.lanes as usize).map(|index| build(&mut self.b, row(index))).collect();
         Ok(self.hold_lanes(&layout, &lanes))
-    }
-
-    /// Cuts the bits of `values`, laid end to end, into values of other widths.
-    pub fn regroup(&mut self, values: &[Value], widths: impl IntoIterator<Item = u16>) -> Parts {
-        let (mut index, mut taken) = (0, 0);
-        let mut pieces = Parts::new();
-        let cut = |mut wanted: u16| {
-            pieces.clear();
-            while wanted > 0 {
-                let (value, width) = (values[index], self.b.bits(values[index]));
-                let bits = wanted.min(width - taken);
-                pieces.push(if bits == width { value } else { self.b.extract(value, taken, bits) });
-                (wanted, taken) = (wanted - bits, (taken + bits) % width);
-                index += usize::from(taken == 0);
-            }
-            if let [whole] = *pieces { whole } else { self.b.concat(&pieces) }
-        };
-        widths.into_iter().map(cut).collect()
     }
 }

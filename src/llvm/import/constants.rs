@@ -39,7 +39,7 @@ impl Body<'_, '_> {
                 if members.is_empty() != layout.parts.is_empty() {
                     return refuse(format!("PTX has no constant like `{}`", value.to_text()), "compute it at run time");
                 }
-                self.regroup(&members, layout.parts.iter().copied())
+                self.b.regroup(&members, layout.parts.iter().copied())
             }
         };
         Ok(self.hold(&parts))

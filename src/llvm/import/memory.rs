@@ -157,11 +157,11 @@ impl Body<'_, '_> {
             loaded.extend(self.b.results(load));
             cells = &cells[lanes..];
         }
-        self.regroup(&loaded, layout.parts.iter().copied())
+        self.b.regroup(&loaded, layout.parts.iter().copied())
     }
 
     pub fn write(&mut self, layout: &Layout, address: Value, parts: &[Value], like: Access) {
-        let values = self.regroup(parts, layout.cells.iter().map(|cell| cell.bits));
+        let values = self.b.regroup(parts, layout.cells.iter().map(|cell| cell.bits));
         let mut index = 0;
         while let Some(first) = layout.cells.get(index) {
             let lanes = vector_lanes(&layout.cells[index..], like.region.align.into(), 16);
@@ -207,7 +207,7 @@ impl Body<'_, '_> {
             self.read(&layout, address, access)
         } else {
             let whole = self.b.load(access, layout.parts.iter().sum(), address);
-            self.regroup(&[whole], layout.parts.iter().copied())
+            self.b.regroup(&[whole], layout.parts.iter().copied())
         };
         Ok(self.hold(&parts))
     }
@@ -256,7 +256,7 @@ impl Body<'_, '_> {
         let access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
         let args = [self.scalar(inst.operand(0))?, self.whole(inst.operand(1))?];
         let old = self.b.append(Op::Rmw(op, access), self.b.bits(args[1]), &args, Flags::NONE);
-        let parts = self.regroup(&[old], layout.parts.iter().copied());
+        let parts = self.b.regroup(&[old], layout.parts.iter().copied());
         Ok(self.hold(&parts))
     }
 

@@ -140,12 +140,37 @@ impl Body<'_, '_> {
                 args.iter_mut().for_each(|arg| *arg = self.widen(*arg));
                 let registers: SmallVec<[u16; 8]> = layout.parts.iter().map(|&bits| register(bits)).collect();
                 let inst = self.b.append_multiple(Op::Intrinsic(id), &registers, &args, flags);
+                if let Some(bits) = self.special_register_bits(&self.module.intrinsics[id].name) {
+                    return Ok(Held::One(self.b.emit(Op::Fits { bits, signed: false }, 32, &[inst])));
+                }
                 let results = self.b.results(inst).zip(&layout.parts);
                 let parts: Parts = results.map(|(result, &bits)| self.b.extract(result, 0, bits)).collect();
                 return Ok(self.hold(&parts));
             }
         };
         Ok(Held::One(value))
+    }
+
+    /// How many bits a special register can fill, by the hardware's limits and the kernel's own.
+    fn special_register_bits(&self, name: &str) -> Option<u16> {
+        let name = name.strip_prefix("llvm.nvvm.read.ptx.sreg.")?;
+        let (register, axis) = name.split_once('.').unwrap_or((name, "x"));
+        let axis = ["x", "y", "z"].iter().position(|&known| known == axis)?;
+        let bounds = &self.module.function(self.b.symbol)?.bounds;
+        let threads = match (&bounds.required_threads[..], &bounds.max_threads[..]) {
+            ([], []) => [1024, 1024, 64][axis],
+            ([], most) => most.iter().fold(1u32, |product, &length| product.saturating_mul(length)),
+            (required, _) => required.get(axis).copied().unwrap_or(1),
+        };
+        let blocks = [i32::MAX as u32, 65535, 65535][axis];
+        let largest = match register {
+            "tid" => threads - 1,
+            "ntid" => threads,
+            "ctaid" | "nctaid" => blocks,
+            "laneid" => 31,
+            _ => return None,
+        };
+        Some(32 - largest.leading_zeros() as u16)
     }
 
     fn widen(&mut self, part: Value) -> Value {

@@ -79,13 +79,13 @@ impl Body<'_, '_> {
     pub fn from_registers(&mut self, registers: &[Value], transfer: &Transfer, widths: &[u16]) -> Parts {
         let pieces = registers.iter().zip(&transfer.pieces);
         let pieces: Parts = pieces.map(|(&register, piece)| self.b.extract(register, 0, piece.bits)).collect();
-        self.regroup(&pieces, widths.iter().copied())
+        self.b.regroup(&pieces, widths.iter().copied())
     }
 
     /// The registers of the pieces of a value.
     pub fn to_registers(&mut self, parts: &[Value], param: &Param, extension: Op) -> Parts {
         let extension = if let Form::Scalar { .. } = param.form { extension } else { Op::AnyExt };
-        let pieces = self.regroup(parts, param.stores.pieces.iter().map(|piece| piece.bits));
+        let pieces = self.b.regroup(parts, param.stores.pieces.iter().map(|piece| piece.bits));
         let widen = |(value, piece): (Value, &crate::abi::Piece)| self.b.resize(extension, value, piece.register);
         pieces.into_iter().zip(&param.stores.pieces).map(widen).collect()
     }

@@ -158,9 +158,10 @@ impl Importer<'_> {
                 0 if ty.is_sized() => self.unit.preferred_align_of(ty),
                 stated => stated.max(1),
             },
-            scalar: scalar.filter(
-                |kind| !matches!(kind, Kind::Int(2..8 | 9..16 | 17..32 | 33..64 | 65..) | Kind::Float(Format::F128)),
-            ),
+            scalar: scalar.filter(|kind| match *kind {
+                Kind::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
+                _ => *kind != Kind::Float(Format::F128),
+            }),
             initializer: None,
             is_constant: global.is_constant_global() && !global.is_externally_initialized(),
             is_managed: has("managed"),

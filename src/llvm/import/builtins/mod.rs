@@ -150,7 +150,7 @@ impl Body<'_, '_> {
     /// The value of `call`'s type that has these bits.
     fn hold_as(&mut self, call: Val, bits: &[Value]) -> Outcome<Held> {
         let layout = self.layout_of(call)?;
-        let parts = self.regroup(bits, layout.parts.iter().copied());
+        let parts = self.b.regroup(bits, layout.parts.iter().copied());
         Ok(self.hold(&parts))
     }
 }

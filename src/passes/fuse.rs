@@ -1,0 +1,83 @@
+//! Finds the pairs of operations that are one PTX instruction.
+
+use crate::ir::{Builder, Context, Flags, FloatOp, Format, Function, Op, Table, Value};
+
+pub fn run(func: &mut Function, cx: &mut Context) {
+    let uses = func.use_counts();
+    func.rewrite(|b, inst| {
+        match b.op(inst) {
+            Op::Mul | Op::Shl if b.bits(inst) == 64 => wide_product(b, inst),
+            Op::Float(op @ (FloatOp::Add | FloatOp::Sub), format) => multiply_add(b, inst, op, format, cx, &uses),
+            Op::Float(FloatOp::Div, format) => quotient(b, inst, format, cx),
+            _ => None,
+        }
+        .into()
+    });
+}
+
+/// A 64-bit product of 32-bit numbers.
+fn wide_product(b: &mut Builder, inst: Value) -> Option<Value> {
+    let (x, mut y) = (b.arg(inst, 0), b.arg(inst, 1));
+    if b.op(inst) == Op::Shl {
+        y = b.constant(64, 1 << b.as_const(y).filter(|&amount| amount < 31)?);
+    }
+    let signed = match [x, y] {
+        both if both.iter().all(|&factor| b.fits_unsigned(factor, 32)) => false,
+        both if both.iter().all(|&factor| b.fits_signed(factor, 32)) => true,
+        _ => return None,
+    };
+    let factors = [x, y].map(|factor| b.extract(factor, 0, 32));
+    Some(b.emit(Op::MulWide { signed }, 64, &factors))
+}
+
+/// ptxas would contract these itself within a block, but not across blocks.
+fn multiply_add(
+    b: &mut Builder,
+    inst: Value,
+    op: FloatOp,
+    format: Format,
+    cx: &Context,
+    uses: &Table<Value, u32>,
+) -> Option<Value> {
+    let may_contract = |value: Value| b[value].flags.has(Flags::CONTRACT);
+    let is_native = |op| Op::Float(op, format).is_native(cx.target);
+    if !may_contract(inst) || !is_native(FloatOp::Fma) || (op == FloatOp::Sub && !is_native(FloatOp::Neg)) {
+        return None;
+    }
+    let is_product =
+        |&side: &usize| b.op(b.arg(inst, side)) == Op::Float(FloatOp::Mul, format) && may_contract(b.arg(inst, side));
+    let side = (0..2).filter(is_product).min_by_key(|&side| uses.get(b.arg(inst, side)))?;
+    let product = b.arg(inst, side);
+    let mut args = [b.arg(product, 0), b.arg(product, 1), b.arg(inst, 1 - side)];
+    if op == FloatOp::Sub {
+        let negated = [2, 0][side];
+        args[negated] = b.float(FloatOp::Neg, format, &[args[negated]], Flags::NONE);
+    }
+    Some(b.float(FloatOp::Fma, format, &args, b[inst].flags))
+}
+
+/// Division by a constant whose reciprocal will do, or by an approximate square root.
+fn quotient(b: &mut Builder, inst: Value, format: Format, cx: &Context) -> Option<Value> {
+    let (x, y, flags) = (b.arg(inst, 0), b.arg(inst, 1), b[inst].flags);
+    if let Some(divisor) = b.as_const(y) {
+        let (reciprocal, is_normal) = match format {
+            Format::F32 => {
+                Some(f32::from_bits(divisor as u32).recip()).map(|value| (value.to_bits().into(), value.is_normal()))?
+            }
+            _ => Some(f64::from_bits(divisor).recip()).map(|value| (value.to_bits(), value.is_normal()))?,
+        };
+        let is_exact = divisor.trailing_zeros() >= format.fraction_bits().into();
+        let reciprocal = b.constant(format.bits(), reciprocal);
+        // A quotient is no product to contract.
+        let flags = flags.when(flags.has(Flags::RECIPROCAL));
+        return (is_normal && (is_exact || flags.has(Flags::RECIPROCAL)))
+            .then(|| b.float(FloatOp::Mul, format, &[x, reciprocal], flags));
+    }
+    let [radicand] = b.matching(Op::Float(FloatOp::Sqrt, Format::F32), y)?;
+    let is_one = b.as_const(x) == Some(format.one() as u64);
+    let is_allowed = cx.options.approximate_rsqrt && cx.options.approximates_sqrt(b[y].flags.has(Flags::APPROXIMATE));
+    (is_allowed && (is_one || flags.has(Flags::RECIPROCAL))).then(|| {
+        let reciprocal = b.float(FloatOp::Rsqrt, format, &[radicand], flags);
+        if is_one { reciprocal } else { b.float(FloatOp::Mul, format, &[x, reciprocal], flags) }
+    })
+}

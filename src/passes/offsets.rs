@@ -1,0 +1,134 @@
+//! Moves the constant part of an address to the end, where `[base+offset]` absorbs it.
+//!
+//! `p + 4 * sext(i + 1)` becomes `(p + 4 * sext(i)) + 4`, so that neighbouring accesses come to share one base.
+
+use crate::ir::{Builder, Context, Flags, Function, Op, Rewrite, Value, mask};
+
+/// How far into an index a constant is looked for.
+const DEPTH: u32 = 6;
+
+pub fn run(func: &mut Function, _cx: &mut Context) {
+    func.rewrite(|b, inst| {
+        let Some([address, index]) = b.matching(Op::Offset, inst) else { return Rewrite::Keep };
+        let (base, outer) = b.base_and_offset(address);
+        if b.as_const(index).is_some() {
+            return if outer == 0 { Rewrite::Keep } else { Rewrite::Replace(b.binary(Op::Offset, address, index)) };
+        }
+        let whole = Term { value: index, extension: None, bits: b.bits(inst) };
+        let inner = whole.constant(b, DEPTH);
+        let total = inner.wrapping_add(outer);
+        if (inner == 0 && outer == 0) || i32::try_from(total).is_err() {
+            return Rewrite::Keep;
+        }
+        let rest = whole.without_constant(b, DEPTH);
+        let base = b.binary(Op::Offset, base, rest);
+        Rewrite::Replace(b.offset(base, total))
+    });
+}
+
+/// A value as it counts in an address of `bits` bits: extended, if it is narrower.
+#[derive(Clone, Copy)]
+struct Term {
+    value: Value,
+    extension: Option<Op>,
+    bits: u16,
+}
+
+/// How a term follows from smaller ones.
+enum Shape {
+    Constant(i64),
+    Same(Term),
+    Sum(Term, Term),
+    Difference(Term, Term),
+    Scaled(Term, i64),
+    Opaque,
+}
+
+impl Term {
+    fn shape(self, func: &Function) -> Shape {
+        let (inst, width) = (&func[self.value], func.bits(self.value));
+        let operand = |index| Self { value: func.arg(self.value, index), ..self };
+        let number = |value| match self.extension {
+            Some(Op::ZExt) => func.as_const(value).map(|number| number as i64),
+            _ => func.as_signed(value),
+        };
+        // An extension moves inside arithmetic only if that does not wrap.
+        let is_exact = || match self.extension {
+            None => true,
+            Some(Op::SExt) => inst.flags.has(Flags::NSW) || func.fits_signed(self.value, width - 1),
+            Some(_) => inst.flags.has(Flags::NUW) || never_carries(func, self.value),
+        };
+        match inst.op {
+            Op::Const(_) => number(self.value).map_or(Shape::Opaque, Shape::Constant),
+            Op::SExt if self.extension != Some(Op::ZExt) => {
+                Shape::Same(Self { extension: Some(Op::SExt), ..operand(0) })
+            }
+            Op::ZExt => {
+                let source = &func[func.arg(self.value, 0)];
+                let is_signed_too = inst.flags.has(Flags::NSW) || func.is_non_negative(func.arg(self.value, 0));
+                let prefers_sign = is_signed_too && source.flags.has(Flags::NSW) && !source.flags.has(Flags::NUW);
+                Shape::Same(Self { extension: Some(if prefers_sign { Op::SExt } else { Op::ZExt }), ..operand(0) })
+            }
+            Op::Or | Op::Xor if width <= 64 && (inst.flags.has(Flags::NUW) || is_disjoint(func, self.value)) => {
+                Shape::Sum(operand(0), operand(1))
+            }
+            Op::Add if is_exact() => Shape::Sum(operand(0), operand(1)),
+            Op::Sub if is_exact() => Shape::Difference(operand(0), operand(1)),
+            Op::Mul if is_exact() => {
+                number(func.arg(self.value, 1)).map_or(Shape::Opaque, |factor| Shape::Scaled(operand(0), factor))
+            }
+            Op::Shl if is_exact() => match func.as_const(func.arg(self.value, 1)) {
+                Some(amount @ ..63) => Shape::Scaled(operand(0), 1 << amount),
+                _ => Shape::Opaque,
+            },
+            _ => Shape::Opaque,
+        }
+    }
+
+    fn constant(self, func: &Function, depth: u32) -> i64 {
+        let Some(depth) = depth.checked_sub(1) else { return 0 };
+        match self.shape(func) {
+            Shape::Constant(number) => number,
+            Shape::Same(inner) => inner.constant(func, depth),
+            Shape::Sum(x, y) => x.constant(func, depth).wrapping_add(y.constant(func, depth)),
+            Shape::Difference(x, y) => x.constant(func, depth).wrapping_sub(y.constant(func, depth)),
+            Shape::Scaled(inner, factor) => inner.constant(func, depth).wrapping_mul(factor),
+            Shape::Opaque => 0,
+        }
+    }
+
+    fn without_constant(self, b: &mut Builder, depth: u32) -> Value {
+        if self.constant(b, depth) == 0 {
+            return b.resize(self.extension.unwrap_or(Op::AnyExt), self.value, self.bits);
+        }
+        let rest = |b: &mut Builder, term: Self| term.without_constant(b, depth - 1);
+        match self.shape(b) {
+            Shape::Same(inner) => rest(b, inner),
+            Shape::Sum(x, y) | Shape::Difference(x, y) => {
+                let (x, y) = (rest(b, x), rest(b, y));
+                b.binary(if b.op(self.value) == Op::Sub { Op::Sub } else { Op::Add }, x, y)
+            }
+            Shape::Scaled(inner, factor) => {
+                let inner = rest(b, inner);
+                b.binary_const(Op::Mul, inner, factor)
+            }
+            Shape::Constant(_) | Shape::Opaque => b.constant(self.bits, 0),
+        }
+    }
+}
+
+fn is_disjoint(func: &Function, value: Value) -> bool {
+    func.facts(func.arg(value, 0)).maybe & func.facts(func.arg(value, 1)).maybe == 0
+}
+
+/// Whether the largest possible operands still give a result that fits.
+fn never_carries(func: &Function, value: Value) -> bool {
+    let [x, y] = [0, 1].map(|index| u128::from(func.facts(func.arg(value, index)).maybe));
+    let largest = match func.op(value) {
+        Op::Add => x + y,
+        Op::Mul => x * y,
+        Op::Shl if y < 64 => x << y,
+        _ => return false,
+    };
+    largest <= mask(func.bits(value)).into()
+}
