@@ -11,8 +11,8 @@ pub struct Needs {
     since: Versions,
     /// A later sm that had the feature in an earlier PTX.
     or_since: Option<Versions>,
-    /// PTX dropped the feature for targets that reach both of these.
-    until: Option<Versions>,
+    /// PTX dropped the feature for targets that reach both of these. The text says what to do instead.
+    until: Option<(Versions, &'static str)>,
     only: Option<Specific>,
 }
 
@@ -89,8 +89,8 @@ impl Needs {
     }
 
     /// `self`, but not where the target reaches both this sm and this PTX version.
-    pub const fn until(self, sm: u16, ptx: u16) -> Self {
-        Self { until: Some(Versions { sm, ptx }), ..self }
+    pub const fn until(self, sm: u16, ptx: u16, remedy: &'static str) -> Self {
+        Self { until: Some((Versions { sm, ptx }, remedy)), ..self }
     }
 
     /// Both `self` and `more`, whose list of chips or families, if it has one, must be the narrower.
@@ -101,7 +101,7 @@ impl Needs {
     pub(super) fn is_met_by(self, sm: Sm, ptx: PtxVersion) -> bool {
         let is_reached = |versions: Versions| versions.is_reached_by(sm, ptx);
         (is_reached(self.since) || self.or_since.is_some_and(is_reached))
-            && !self.until.is_some_and(is_reached)
+            && !self.until.is_some_and(|(until, _)| is_reached(until))
             && self.only.is_none_or(|only| only.includes(sm))
     }
 
@@ -117,10 +117,10 @@ impl Needs {
     }
 
     pub(super) fn refusal(self, what: impl Display, sm: Sm, ptx: PtxVersion) -> Diagnostic {
-        if let Some(until) = self.until.filter(|until| until.is_reached_by(sm, ptx)) {
-            let message = format!("{what} was dropped from {sm} in PTX {}", PtxVersion(until.ptx));
+        if let Some((until, remedy)) = self.until.filter(|(until, _)| until.is_reached_by(sm, ptx)) {
+            let message = format!("{sm} does not have {what} in PTX {} or later", PtxVersion(until.ptx));
             let older = self.versions_on(sm).last().map(|older| format!(", or compile with -mattr=+ptx{}", older.0));
-            return Diagnostic::error(message).remedy(format!("use its successor{}", older.unwrap_or_default()));
+            return Diagnostic::error(message).remedy(format!("{remedy}{}", older.unwrap_or_default()));
         }
         let Some((nearest_sm, first_ptx)) = self.nearest(sm) else {
             return Diagnostic::error(format!("no target has {what}"));

@@ -12,5 +12,5 @@
 ; RUN: not grep tcgen05.shift %t
 
 ; RUN: ll2ptx --list-intrinsics -mtriple=nvptx64-nvidia-nvcl | not grep unified
-; RUN: not ll2ptx --list-intrinsics -mcpu=sm_91
+; RUN: not ll2ptx --list-intrinsics -mcpu=sm_90 -mattr=+ptx70
 ; RUN: status 2 ll2ptx --list-intrinsics %s

@@ -1,10 +1,10 @@
 ; Forms whose text depends on the target or on a flag, and operands that go in as immediates.
-; RUN: split-file %s .
-; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx60 wmma.ll -o - | FileCheck wmma.ll --check-prefix=IMPLIED
-; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx63 wmma.ll -o - | FileCheck wmma.ll --check-prefix=ALIGNED
-; RUN: ll2ptx -mcpu=sm_90 cluster.ll -o - | FileCheck cluster.ll -DBITS=64
-; RUN: ll2ptx -mcpu=sm_90 -nvptx-short-ptr cluster.ll -o - | FileCheck cluster.ll -DBITS=32
-; RUN: ll2ptx -mcpu=sm_100a flags.ll -o - | FileCheck flags.ll
+; RUN: split-file %s %t
+; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx60 %t/wmma.ll -o - | FileCheck %t/wmma.ll --check-prefix=IMPLIED
+; RUN: ll2ptx -mcpu=sm_70 -mattr=+ptx63 %t/wmma.ll -o - | FileCheck %t/wmma.ll --check-prefix=ALIGNED
+; RUN: ll2ptx -mcpu=sm_90 %t/cluster.ll -o - | FileCheck %t/cluster.ll -DBITS=64
+; RUN: ll2ptx -mcpu=sm_90 -nvptx-short-ptr %t/cluster.ll -o - | FileCheck %t/cluster.ll -DBITS=32
+; RUN: ll2ptx -mcpu=sm_100a %t/flags.ll -o - | FileCheck %t/flags.ll
 
 ;--- wmma.ll
 ; IMPLIED: wmma.store.d.sync.row.m16n16k16.shared.f16

@@ -45,10 +45,12 @@ impl Importer<'_> {
         Ok(Some(match name.strip_prefix("llvm.nvvm.") {
             None if matches!(&*name, "__nvvm_reflect" | "__nvvm_reflect_ocl") => Callee::Reflect,
             None => return Ok(None),
+            // It is `llvm.sqrt`, and follows the same flags for precision and subnormals.
+            Some("sqrt.f") => return Ok(None),
             Some("reflect") => Callee::Reflect,
             Some(rest) if rest.starts_with("texsurf.handle") => Callee::Handle,
             Some(rest) if rest.starts_with("internal.addrspace.wrap") => Callee::Wrap,
-            Some(_) => {
+            Some(rest) => {
                 let (params, result) = (function.value_type().params(), function.value_type().result());
                 let results = match result {
                     _ if result.is_struct() => (0..result.field_count()).map(|index| result.field(index)).collect(),
@@ -62,6 +64,8 @@ impl Importer<'_> {
                 let mut flags = effects(function);
                 // Nobody calls these but for their effect.
                 flags = flags | Flags::WRITES.when(result.is_void());
+                // A whole warp runs these together, though LLVM does not declare them so.
+                flags = flags | Flags::CONVERGENT.when(rest.starts_with("mma.") || rest.starts_with("wmma."));
                 Callee::Selected(module.intrinsics.push(declaration), flags)
             }
         }))

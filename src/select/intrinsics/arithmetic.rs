@@ -12,7 +12,6 @@ pub const FLOAT: &[Row] = &[
     row("fma.{rounding}[.ftz][.sat].f",             "fma.{}{}{}.f32"),
     row("{mul,div,rcp,sqrt}.{rounding}[.ftz].f",    "{}.{}{}.f32"),
     row("{add,mul,fma,div,rcp,sqrt}.{rounding}.d",  "{}.{}.f64"),
-    row("sqrt.f",                                   "sqrt.rn.f32"),
     row("div.full[.ftz]",                           "div.full{}.f32"),
 
     row("{sin,cos,lg2,div,sqrt,rsqrt}.approx[.ftz].f", "{}.approx{}.f32"),

@@ -8,6 +8,7 @@ use crate::target::Needs;
 
 const AMPERE: Needs = Needs::new(80, 70);
 const SM_120: Needs = Needs::families(&[120], 87);
+const SATURATING_FLOATS: Needs = Needs::new(70, 60).until(0, 65, "leave `.satfinite` out and clamp the result");
 const AND_POPC: (&str, Needs) = ("and", Needs::new(80, 71));
 const ORDERED: (&str, Needs) = ("ordered", Needs::new(80, 85));
 
@@ -28,7 +29,7 @@ pub const WMMA: &[Row] = &[
     wmma("wmma.{wmma_k16}.load.{a,b}.{layout}[.stride].{f16,bf16,s8,u8}.{space}"),
     wmma("wmma.{wmma_k16}.{load.c,store.d}.{layout}[.stride].{f16,f32,s32}.{space}"),
     wmma("wmma.{wmma_k16}.mma.{layout}.{layout}.{f16,f32}.{f16,f32}"),
-    wmma("wmma.{wmma_k16}.mma.{layout}.{layout}.{f16,f32}.{f16,f32}.satfinite").on(Needs::new(70, 60).until(0, 65)),
+    wmma("wmma.{wmma_k16}.mma.{layout}.{layout}.{f16,f32}.{f16,f32}.satfinite").on(SATURATING_FLOATS),
     wmma("wmma.{wmma_k16}.mma.{layout}.{layout}.bf16"),
     wmma("wmma.{wmma_k16}.mma.{layout}.{layout}.{s8,u8}[.satfinite]"),
     wmma("wmma.m16n16k8.load.{a,b}.{layout}[.stride].tf32.{space}"),

@@ -8,7 +8,7 @@ const WHOLE_WARPS: Rule = Rule::MultipleOf(1, 32);
 /// `bar` is the older spelling of `barrier.aligned`, and every target has it.
 const UNALIGNED: Needs = Needs::new(30, 60);
 /// From Volta on a warp's threads run apart, so each exchange must say which of them take part.
-const LOCKSTEP: Needs = Needs::NOTHING.until(70, 64);
+const LOCKSTEP: Needs = Needs::NOTHING.until(70, 64, "use the `.sync` form");
 const CLUSTER: (&str, Needs) = ("cluster", Needs::new(90, 80));
 const RELAXED: (&str, Needs) = ("relaxed", Needs::new(90, 86));
 const PARITY: (&str, Needs) = ("parity", Needs::new(80, 71));

@@ -18,6 +18,9 @@ use crate::trial;
 const CUDA: &str = "nvptx64-nvidia-cuda";
 const OPENCL: &str = "nvptx64-nvidia-nvcl";
 
+/// How many errors one compilation reports.
+const ERRORS_SHOWN: usize = 50;
+
 const SM_NUMBERS: [u16; 19] = [20, 30, 32, 35, 50, 53, 60, 61, 62, 70, 72, 75, 80, 86, 88, 89, 90, 100, 120];
 const PTX_VERSIONS: [u16; 31] = [
     32, 40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73, 74, 75, 76, 77, 78, 80, 81, 82, 83, 84, 85, 86, 87,
@@ -33,8 +36,10 @@ const NEED_A_SYMBOL: [&str; 4] = ["reflect", "texsurf.handle", "texsurf.handle.i
 /// ptxas lets some of these through on targets that the PTX manual does not give them. We follow the manual.
 const PTXAS_IS_LENIENT: [&str; 1] = ["kind.f8f6f4"];
 
-static DEFINITIONS: LazyLock<Vec<Definition>> =
-    LazyLock::new(|| catalog::definitions().expect("scripts/setup installs llvm-tblgen and LLVM's headers"));
+static DEFINITIONS: LazyLock<BTreeMap<String, Definition>> = LazyLock::new(|| {
+    let definitions = catalog::definitions().expect("scripts/setup installs llvm-tblgen and LLVM's headers");
+    definitions.into_iter().map(|definition| (definition.name.clone(), definition)).collect()
+});
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![trial("intrinsics/each is listed or refused by name".into(), each_is_listed_or_refused)];
@@ -111,13 +116,15 @@ impl Target {
 
     /// The error for each call that we refuse.
     fn refusals(&self, calls: &[Call]) -> Result<BTreeMap<usize, Diagnostic>> {
-        let errors = self.compile(calls).err().into_iter().flat_map(|failure| failure.diagnostics);
-        let by_call = |error: Diagnostic| {
-            let index = error.function.as_deref().and_then(|function| function[1..].parse::<usize>().ok());
-            let index = index.filter(|&index| error.message.contains(&calls[index].callee));
-            Ok((index.with_context(|| format!("this does not name a call: {error}"))?, error))
-        };
-        errors.map(by_call).collect()
+        let mut refusals = BTreeMap::new();
+        for (first, batch) in (0..).step_by(ERRORS_SHOWN).zip(calls.chunks(ERRORS_SHOWN)) {
+            for error in self.compile(batch).err().into_iter().flat_map(|failure| failure.diagnostics) {
+                let index = error.function.as_deref().and_then(|function| function[1..].parse::<usize>().ok());
+                let index = index.filter(|&index| error.message.contains(&batch[index].callee));
+                refusals.insert(first + index.with_context(|| format!("this does not name a call: {error}"))?, error);
+            }
+        }
+        Ok(refusals)
     }
 
     /// The calls that ptxas refuses when `ptx` is relabelled for this target.
@@ -153,18 +160,15 @@ fn listed(triple: &'static str) -> Result<BTreeSet<String>> {
 
 /// LLVM's definition of a name that we list.
 fn definition_of(name: &str) -> Result<&'static Definition> {
-    let defines = |definition: &&Definition| match name.strip_prefix(&definition.name) {
-        Some(types) => types.is_empty() || (types.starts_with('.') && definition.is_overloaded()),
-        None => false,
-    };
-    let longest = DEFINITIONS.iter().filter(defines).max_by_key(|definition| definition.name.len());
+    let stems = name.rmatch_indices('.').filter_map(|(dot, _)| DEFINITIONS.get(&name[..dot]));
+    let longest = DEFINITIONS.get(name).into_iter().chain(stems.filter(|stem| stem.is_overloaded())).next();
     longest.with_context(|| format!("{name} is listed, but LLVM does not define it"))
 }
 
 fn each_is_listed_or_refused() -> Result<()> {
     let names = &listed(CUDA)? | &listed(OPENCL)?;
     let known: BTreeSet<_> = names.iter().map(|name| Ok(&definition_of(name)?.name)).collect::<Result<_>>()?;
-    let others = DEFINITIONS.iter().filter(|definition| !known.contains(&definition.name));
+    let others = DEFINITIONS.values().filter(|definition| !known.contains(&definition.name));
     let calls: Vec<_> = others.map(|definition| definition.calls(&definition.name).remove(0)).collect();
     let refusals = Target::new(CUDA, "100a", 90).refusals(&calls)?;
     let is_explained = |index| refusals.get(&index).is_some_and(|error| error.message.contains("has no instruction"));
