@@ -56,3 +56,16 @@ define ptx_kernel void @own_name(ptr %p) {
   store float %y, ptr %p
   ret void
 }
+
+; LAUNCH: chained f32[]=100
+; EXPECT: 0 = 1000
+define ptx_kernel void @chained(ptr %p) {
+  %x = load float, ptr %p
+  %two = call float @llvm.log10.f32(float %x)
+  %three = fadd float %two, 1.0
+  %eight = call float @llvm.pow.f32(float %two, float %three)
+  %again = call float @llvm.log2.f32(float %eight)
+  %y = call float @llvm.exp10.f32(float %again)
+  store float %y, ptr %p
+  ret void
+}

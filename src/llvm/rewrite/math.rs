@@ -19,18 +19,25 @@ const FUNCTIONS: [(&str, usize); 19] = [
 struct MathCall {
     call: Value,
     name: &'static str,
-    operands: Vec<Value>,
+    arity: usize,
 }
 
 impl MathCall {
+    /// Read afresh each time, because an operand may be another such call, since replaced. The constrained forms have
+    /// further operands that say how to round, which libdevice cannot heed.
+    fn operands(&self) -> Vec<Value> {
+        self.call.arguments()[..self.arity].to_vec()
+    }
+
     fn element(&self) -> Type {
-        self.operands[0].ty().scalar()
+        self.operands()[0].ty().scalar()
     }
 }
 
 impl Rewriter<'_, '_> {
     pub(super) fn define_math_intrinsics(&self) -> Result<(), Diagnostic> {
-        let mut calls: Vec<_> = self.contents.declarations("llvm.").into_iter().flat_map(math_calls).collect();
+        let mut calls: Vec<_> =
+            self.contents.functions().filter(|function| function.is_known_intrinsic()).flat_map(math_calls).collect();
         calls.retain(|call| self.needs_libdevice(call));
         let Some(first) = calls.first() else { return Ok(()) };
         let library = self.load_libdevice().map_err(|mut error| {
@@ -69,7 +76,7 @@ impl Rewriter<'_, '_> {
 
     /// `half` and `bfloat` go through `float`. `sincos` has two results, which libdevice stores through pointers.
     fn call_lane_by_lane(&self, math: &MathCall, wanted: &mut Vec<Wanted>) {
-        let MathCall { call, operands, .. } = math;
+        let (call, operands) = (math.call, math.operands());
         let (shape, element) = (operands[0].ty(), math.element());
         let (wide, suffix) =
             if element.kind() == LLVMDoubleTypeKind { (element, "") } else { (self.contents.float_type(), "f") };
@@ -81,7 +88,7 @@ impl Rewriter<'_, '_> {
         // Inlining into such a function would turn the body's arithmetic into constrained intrinsics.
         let is_strict = call.function().attribute(Place::FUNCTION, "strictfp").is_some();
 
-        let builder = Builder::before(*call);
+        let builder = Builder::before(call);
         let mut results = vec![shape.poison(); slots.len().max(1)];
         for lane in 0..shape.lanes().unwrap_or(1) {
             let widened = operands.iter().map(|&operand| builder.convert_float(builder.lane(operand, lane), wide));
@@ -112,7 +119,5 @@ fn math_calls(intrinsic: Value) -> Vec<MathCall> {
     let full_name = intrinsic.name();
     let base = full_name.trim_start_matches("llvm.").trim_start_matches("experimental.constrained.").split('.').next();
     let Some(&(name, arity)) = FUNCTIONS.iter().find(|(name, _)| base == Some(name)) else { return Vec::new() };
-    // The constrained forms add operands that say how to round, which libdevice cannot heed.
-    let math_call = |call: Value| Some(MathCall { call, name, operands: call.arguments().get(..arity)?.to_vec() });
-    intrinsic.calls().into_iter().filter_map(math_call).collect()
+    intrinsic.calls().into_iter().map(|call| MathCall { call, name, arity }).collect()
 }

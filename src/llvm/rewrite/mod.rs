@@ -10,7 +10,7 @@ mod symbols;
 use inkwell::module::Module;
 
 use super::handles::Contents;
-use super::{Pipeline, Session};
+use super::{Pipeline, Session, verify_optimized};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::target::Target;
@@ -38,7 +38,11 @@ impl Session {
             rewriter.optimize()?;
         }
         // This follows them, because they know more about `llvm.sin` than about its body.
-        Ok(rewriter.define_math_intrinsics()?)
+        rewriter.define_math_intrinsics()?;
+        if options.verify_passes {
+            verify_optimized(module)?;
+        }
+        Ok(())
     }
 }
 

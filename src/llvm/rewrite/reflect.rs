@@ -42,9 +42,12 @@ impl Rewriter<'_, '_> {
 
 fn answer_calls(function: Value, answer: impl Fn(&[u8]) -> u64) {
     for call in function.calls().into_iter().filter(|call| call.ty().is_integer()) {
-        let string = call.arguments().first().and_then(|argument| argument.without_casts().definition());
-        if let Some(question) = string.as_ref().and_then(Value::as_c_string) {
+        let Some(variable) = call.arguments().first().map(|argument| argument.without_casts()) else { continue };
+        if let Some(question) = variable.definition().as_ref().and_then(Value::as_c_string) {
             call.replace_instruction(call.ty().constant(answer(question)));
+            if variable.is_local() && !variable.is_used() {
+                variable.erase_global();
+            }
         }
     }
     if !function.is_used() && function.is_declaration() {
