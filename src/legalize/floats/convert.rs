@@ -3,7 +3,7 @@
 use super::real::Real;
 use super::{Lowering, soft};
 use crate::ir::Format::{self, BF16, F16, F32, F64, F128};
-use crate::ir::{Builder, FloatCond, Op, Rounding, Value, mask};
+use crate::ir::{Builder, FloatCond, IntCond, Op, Rounding, Value, mask};
 
 impl Lowering<'_> {
     /// An exact conversion.
@@ -57,7 +57,6 @@ impl Lowering<'_> {
     pub(super) fn make_float(self, b: &mut Builder, to: Format, signed: bool, x: Value) -> Value {
         let x = without_extension(b, signed, x);
         let (op, bits) = (Op::FromInt { to, signed }, b.bits(x));
-        let is_exact_in_float = if signed { b.fits_signed(x, 25) } else { b.fits_unsigned(x, 24) };
         if bits == 1 {
             let set = if signed { to.one() | to.sign_bit() } else { to.one() };
             let [set, clear] = [set, 0].map(|value| b.constant_u128(to.bits(), value));
@@ -65,7 +64,9 @@ impl Lowering<'_> {
         } else if bits <= 64 && self.has(op) {
             let x = b.resize(if signed { Op::SExt } else { Op::ZExt }, x, register_for(bits));
             b.emit_with(op, to.bits(), &[x], self.flags)
-        } else if to == BF16 && is_exact_in_float {
+        } else if to == BF16 && bits <= 32 {
+            let x = b.resize(if signed { Op::SExt } else { Op::ZExt }, x, 32);
+            let x = to_24_bits(b, signed, x);
             let single = self.make_float(b, F32, signed, x);
             self.convert(b, F32, to, Rounding::NearestEven, single)
         } else {
@@ -107,8 +108,20 @@ impl Lowering<'_> {
     }
 }
 
+/// Rounds a 32-bit integer that a `float` may not hold to odd at its ninth bit. That also works in two's complement.
+fn to_24_bits(b: &mut Builder, signed: bool, x: Value) -> Value {
+    if b.fits_signed(x, 25) && (signed || b.is_non_negative(x)) {
+        return x;
+    }
+    let (low, magnitude) = (b.binary_const(Op::And, x, 0xff), if signed { b.emit(Op::Abs, 32, &[x]) } else { x });
+    let (sticky, is_exact) = (b.binary_const(Op::Add, low, 0xff), b.cmp_const(IntCond::Ult, magnitude, 1 << 24));
+    let marked = b.or(x, sticky);
+    let rounded = b.binary_const(Op::And, marked, !0xff);
+    b.select(is_exact, x, rounded)
+}
+
 fn register_for(bits: u16) -> u16 {
-    bits.next_power_of_two().max(16)
+    if bits == 16 { 16 } else { bits.next_power_of_two().max(32) }
 }
 
 /// The narrower integer of the same value that a wide one was extended from, if there is one.

@@ -69,8 +69,8 @@ pub fn reverse(b: &mut Builder, op: Op, x: &Int) -> Int {
         Op::ByteSwap => {
             let offsets = (0..b.bits(limb)).step_by(32).rev();
             let words = offsets.map(|offset| {
-                let word = b.extract(limb, offset, 32);
-                b.binary(Op::Permute(0x0123), word, word)
+                let (word, zero) = (b.extract(limb, offset, 32), b.constant(32, 0));
+                b.binary(Op::Permute(0x0123), word, zero)
             });
             let words: Registers = words.collect();
             b.concat(&words)

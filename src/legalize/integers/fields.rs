@@ -11,9 +11,10 @@ pub fn has_register(bits: u16) -> bool {
     matches!(bits, 1 | 16 | 32 | 64)
 }
 
-/// The width of each register of an integer.
+/// The width of each register of an integer. Not even a byte gets 16 bits: the machine has no such registers, so
+/// ptxas extends them again for most uses.
 pub fn register_bits(bits: u16) -> u16 {
-    if bits == 1 { 1 } else { bits.next_power_of_two().clamp(16, 64) }
+    if has_register(bits) { bits } else { bits.next_power_of_two().clamp(32, 64) }
 }
 
 pub fn register_count(bits: u16) -> usize {
@@ -88,6 +89,10 @@ impl Int {
             return b.extract(both, 0, to);
         }
         let (source, offset) = match b.bits(source) {
+            // An extension costs the same whichever it is, so take one that keeps the field clean.
+            16 if to == 32 && b.fits_unsigned(source, bits) => (b.resize(Op::ZExt, source, to), offset),
+            16 if to == 32 && b.fits_signed(source, bits) => (b.resize(Op::SExt, source, to), offset),
+            16 if to == 32 => (b.resize(Op::AnyExt, source, to), offset),
             64 if offset % 32 + bits <= 32 => (b.extract(source, offset & 32, 32), offset % 32),
             _ => (source, offset),
         };
@@ -99,9 +104,8 @@ impl Int {
             }
             // Unlike a shift, this leaves no dirty bits and merges with the permutation that packs bytes again.
             (8, 8 | 16 | 24) => {
-                let (word, zero) = (b.resize(Op::AnyExt, source, 32), b.constant(32, 0));
-                let byte = b.binary(Op::Permute(0x4440 | (offset / 8)), word, zero);
-                b.extract(byte, 0, to)
+                let zero = b.constant(32, 0);
+                b.binary(Op::Permute(0x4440 | (offset / 8)), source, zero)
             }
             _ => {
                 let shifted = b.binary_const(Op::LShr, source, offset.into());
@@ -171,7 +175,7 @@ fn pack(b: &mut Builder, pieces: &[Int], to: u16) -> Value {
     }
     let packed = match total_bits(pieces) {
         ..=32 if pieces.iter().all(|piece| piece.bits % 8 == 0) => pack_bytes(b, pieces),
-        total => pack_bits(b, pieces, register_bits(total)),
+        total => pack_bits(b, pieces, register_bits(total).max(32)),
     };
     b.resize(Op::AnyExt, packed, to)
 }

@@ -26,6 +26,7 @@ pub fn integers(func: &mut Function, cx: &mut Context) {
     let has_odd_params = || func.layout.iter().any(|&block| !all_have_registers(func, &func.blocks[block].params));
     if func.placed().any(|inst| needs_work(func, inst)) || has_odd_params() {
         let mut pass = Pass { starts: func.insts.with(0), registers: Vec::new(), divisions: Divisions::default() };
+        memory::choose_extensions(func);
         pass.split_params(func);
         func.rewrite(|b, inst| pass.visit(b, inst));
     }

@@ -3,17 +3,23 @@
 use super::fields::{Int, extension, register_bits};
 use crate::ir::{Builder, Flags, IntCond, Op, Value};
 
+/// What an operation needs in place of its operands' dirty bits.
+pub fn extension_for(op: Op) -> Op {
+    use Op::*;
+    match op {
+        ZExt | UDiv | URem | UMin | UMax | UMulHigh | LShr => ZExt,
+        SExt | SDiv | SRem | SMin | SMax | SMulHigh | AShr | Abs => SExt,
+        _ => AnyExt,
+    }
+}
+
 pub fn compute(b: &mut Builder, op: Op, args: &[Int], flags: Flags) -> Value {
     use Op::*;
     let (x, y) = (&args[0], &args[args.len() - 1]);
     let bits = register_bits(x.bits);
-    let needed = match op {
-        Cmp(cond) => return compare(b, cond, x, y),
-        UDiv | URem | UMin | UMax | UMulHigh | LShr => ZExt,
-        SDiv | SRem | SMin | SMax | SMulHigh | AShr | Abs => SExt,
-        _ => AnyExt,
-    };
+    let needed = extension_for(op);
     let operands = match op {
+        Cmp(cond) => return compare(b, cond, x, y),
         Abs => {
             let x = x.in_register(b, needed, bits);
             return b.emit(op, bits, &[x]);

@@ -45,7 +45,15 @@ fn computations(bits: u32) -> Vec<String> {
     each("smul", &format!("{} {HOST_SPELLING} {exact}\n{widen}", overflow.replace('\n', " ")));
     if bits > 1 {
         each("sdiv srem", "%r = # T %x, %d");
-        each("fshl fshr", "%r = call T @llvm.#(T %x, T %y, T %z)");
+        // The host lacks these at odd widths.
+        let join = "%n = urem T %z, BITS %m = zext T %n to DOUBLE %u = zext T %x to DOUBLE %v = zext T %y to DOUBLE \
+            %high = shl DOUBLE %u, BITS %both = or DOUBLE %high, %v";
+        let shifts =
+            [("fshl", "%up = shl DOUBLE %both, %m %w = lshr DOUBLE %up, BITS"), ("fshr", "%w = lshr DOUBLE %both, %m")];
+        for (name, shift) in shifts {
+            let reference = format!("{join} {shift} %r = trunc DOUBLE %w to T");
+            each(name, &format!("%r = call T @llvm.#(T %x, T %y, T %z) {HOST_SPELLING} {reference}"));
+        }
         each(
             "zext sext",
             "%p = trunc T %x to HALF\n%q = trunc T %y to HALF\n%u = # HALF %p to T\n%v = # HALF %q to T\n%r = mul T %u, %v",
