@@ -69,7 +69,7 @@ pub fn select(b: &mut Builder, condition: Value, x: Value, y: Value) -> Option<V
     if b.op(x) == Op::Undef {
         return Some(y);
     }
-    if let Some((inverse, _)) = b.with_const(Op::Xor, condition) {
+    if let Some((inverse, 1)) = b.with_const(Op::Xor, condition) {
         return Some(b.select(inverse, y, x));
     }
     if b.bits(x) == 1 {

@@ -58,7 +58,8 @@ const FAMILIES: &[&[Row]] = &[
 ];
 
 /// These never get here: the importer replaces each call by a value or an operation of our own.
-const IMPORTED: [&str; 5] = ["sqrt.f", "reflect", "texsurf.handle", "texsurf.handle.internal", "internal.addrspace.wrap"];
+const IMPORTED: [&str; 5] =
+    ["sqrt.f", "reflect", "texsurf.handle", "texsurf.handle.internal", "internal.addrspace.wrap"];
 
 fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().copied().flatten()

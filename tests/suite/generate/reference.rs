@@ -12,8 +12,12 @@ const FRACTION: u32 = 112;
 impl Generator {
     /// Has the host compute `value`, which was just emitted, by applying `write` to each lane of the operands.
     pub fn on_the_host(&mut self, value: &Value, operands: &[&Value], write: impl Fn(&mut Self, &[Value]) -> Value) {
+        self.whole_on_the_host(value, |g| g.by_lane(value.ty, operands, write));
+    }
+
+    pub fn whole_on_the_host(&mut self, value: &Value, write: impl FnOnce(&mut Self) -> Value) {
         let start = self.body.text.len();
-        let result = self.by_lane(value.ty, operands, write);
+        let result = write(self);
         let instructions = self.body.text.split_off(start - 1).replace('\n', "");
         self.body.text += &format!(" {HOST_SPELLING}{instructions}  {value:#} = bitcast {result} to {}\n", value.ty);
     }
@@ -132,4 +136,14 @@ pub fn extremum(g: &mut Generator, name: &str, a: &Value, b: &Value) -> Value {
     let (is_better, is_nan) = (g.compare(predicate, a, b), g.compare("uno", nan_that_chooses_a, nan_that_chooses_a));
     let takes_a = g.op("or", &is_better, &is_nan);
     g.select(&takes_a, a, &otherwise)
+}
+
+/// A bitcast to lanes that are narrower than a byte.
+pub fn unpack_lanes(g: &mut Generator, value: &Value, to: Type) -> Value {
+    let bits = g.cast("bitcast", value, Type::int(to.bits()));
+    (0..to.count()).fold(Value { ty: to, name: "poison".to_owned() }, |vector, index| {
+        let shifted = g.op("lshr", &bits, &splat(bits.ty, index * to.width()));
+        let lane = g.resize("zext", &shifted, to.width());
+        g.emit(to, format!("insertelement {vector}, {lane}, i32 {index}"))
+    })
 }

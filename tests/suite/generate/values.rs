@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Generator, floats, join};
+use super::{Generator, floats, join, reference};
 use crate::types::{Scalar, Type};
 
 /// `%in` holds integers, then a section for each float type, then room for the longest vector to run over.
@@ -251,6 +251,9 @@ pub fn bitcast(g: &mut Generator) {
     let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to)).chain([ty]).collect();
     let to = g.pick(&types);
     let result = g.cast("bitcast", &value, to);
+    if to.lanes.is_some() && to.width() < 8 {
+        g.whole_on_the_host(&result, |g| reference::unpack_lanes(g, &value, to));
+    }
     g.keep(result);
 }
 
