@@ -19,7 +19,11 @@ impl Selector<'_, '_> {
         {
             Ok(template) if template.text.is_empty() => {}
             Ok(template) => self.instantiate(inst, template.into_owned(), false),
-            Err(refusal) => self.refuse(refusal),
+            Err(refusal) => {
+                // This says more than a refusal of the move that packed one of its operands.
+                self.cx.faults.pop_if(|last| last.origin == self.origin);
+                self.refuse(refusal);
+            }
         }
     }
 

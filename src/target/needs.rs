@@ -107,7 +107,8 @@ impl Needs {
 
     /// The PTX versions in which `sm` has the feature, oldest first.
     fn versions_on(self, sm: Sm) -> impl Iterator<Item = PtxVersion> {
-        PtxVersion::ALL.into_iter().map(PtxVersion).filter(move |&ptx| ptx >= sm.first_ptx() && self.is_met_by(sm, ptx))
+        let first = sm.first_ptx();
+        PtxVersion::ALL.into_iter().map(PtxVersion).filter(move |&ptx| ptx >= first && self.is_met_by(sm, ptx))
     }
 
     /// The target with the feature that is nearest to `current`: the same chip if it can be, else the oldest.

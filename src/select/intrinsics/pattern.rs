@@ -52,30 +52,35 @@ const AXES: &[(&str, &str)] = &[
 #[derive(Clone, Copy)]
 pub struct Pattern(pub &'static str);
 
-/// One choice of a group, as the intrinsic's name and as PTX spell it.
-type Choice = (&'static str, &'static str);
+/// The choices in `{...}` or `[...]`, each as the intrinsic's name and as PTX spell it.
+fn choices(group: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let absent = group.starts_with('[').then_some(("", ""));
+    let list = &group[1..group.len() - 1];
+    let list = AXES.iter().find(|(name, _)| *name == list).map_or(list, |(_, choices)| choices);
+    absent.into_iter().chain(list.split(',').map(|choice| choice.split_once('=').unwrap_or((choice, choice))))
+}
 
 impl Pattern {
-    /// The text before the first group, and then that group's choices and the pattern after it.
-    fn split(self) -> (&'static str, Option<(impl Iterator<Item = Choice>, Self)>) {
-        let Some((start, rest)) = self.0.split_once(['{', '[']) else { return (self.0, None) };
-        let (group, after) = rest.split_once(['}', ']']).unwrap_or((rest, ""));
-        let absent = (self.0.as_bytes()[start.len()] == b'[').then_some(("", ""));
-        let group = AXES.iter().find(|(name, _)| *name == group).map_or(group, |(_, choices)| choices);
-        let choices = group.split(',').map(|choice| choice.split_once('=').unwrap_or((choice, choice)));
-        (start, Some((absent.into_iter().chain(choices), Self(after))))
+    /// The text before the first group, and then that group and the pattern after it.
+    fn split(self) -> (&'static str, Option<(&'static str, Self)>) {
+        let Some((open, close)) = self.0.find(['{', '[']).zip(self.0.find(['}', ']'])) else { return (self.0, None) };
+        (&self.0[..open], Some((&self.0[open..=close], Self(&self.0[close + 1..]))))
     }
 
     /// If `name` is in the set, PTX's spelling of what it chose in each group.
     pub fn read(self, name: &str) -> Option<Vec<&'static str>> {
+        // Most patterns fail on the first letter.
+        if self.0.starts_with(|first: char| first.is_ascii_alphabetic() && !name.starts_with(first)) {
+            return None;
+        }
         match self.split() {
             (end, None) => {
                 let overloaded = end.strip_suffix('*').and_then(|stem| name.strip_prefix(stem));
                 (name == end || overloaded.is_some_and(|types| types.starts_with('.'))).then(Vec::new)
             }
-            (start, Some((mut choices, after))) => {
+            (start, Some((group, after))) => {
                 let name = name.strip_prefix(start)?;
-                choices.find_map(|(word, spelling)| {
+                choices(group).find_map(|(word, spelling)| {
                     let mut spellings = after.read(name.strip_prefix(word)?)?;
                     spellings.insert(0, spelling);
                     Some(spellings)
@@ -88,9 +93,9 @@ impl Pattern {
     pub fn names(self) -> Vec<String> {
         match self.split() {
             (end, None) => vec![end.trim_end_matches('*').to_owned()],
-            (start, Some((choices, after))) => {
+            (start, Some((group, after))) => {
                 let ends = after.names();
-                choices.flat_map(|(word, _)| ends.iter().map(move |end| format!("{start}{word}{end}"))).collect()
+                choices(group).flat_map(|(word, _)| ends.iter().map(move |end| format!("{start}{word}{end}"))).collect()
             }
         }
     }
