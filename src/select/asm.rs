@@ -3,20 +3,19 @@
 use smallvec::SmallVec;
 
 use super::Selector;
+use super::intrinsics::names_a_sampler;
 use crate::abi::Form;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AsmOperand, Format, InlineAsm, IntrinsicId, Value};
 use crate::ptx::{Base, Operand, ParamName, Reg, Slot, Statement, Style, Template};
-use crate::target::Space;
+use crate::target::{Needs, Space};
 
 impl Selector<'_, '_> {
     pub fn intrinsic(&mut self, inst: Value, id: IntrinsicId) {
         let constants: SmallVec<[_; 8]> = self.func.args(inst).iter().map(|&arg| self.func.as_const(arg)).collect();
-        match self.intrinsics[id]
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|found| found.lower(&constants, self.cx.target))
-        {
+        let found = self.intrinsics[id].as_ref().map_err(Clone::clone);
+        let lowered = found.and_then(|found| found.lower(&constants, self.cx.target));
+        match self.check_handles(inst, id).and(lowered) {
             Ok(template) if template.text.is_empty() => {}
             Ok(template) => self.instantiate(inst, template.into_owned(), false),
             Err(refusal) => {
@@ -25,6 +24,16 @@ impl Selector<'_, '_> {
                 self.refuse(refusal);
             }
         }
+    }
+
+    /// At first a texture and its separate sampler could only be given by name.
+    fn check_handles(&mut self, inst: Value, id: IntrinsicId) -> Result<(), Diagnostic> {
+        let (decl, func) = (&self.cx.module.intrinsics[id], self.func);
+        let is_named = |&handle: &Value| self.named(handle).is_some_and(|(name, _)| self.is_opaque(name));
+        if !names_a_sampler(decl) || func.args(inst).iter().take(2).all(is_named) {
+            return Ok(());
+        }
+        self.cx.target.require(Needs::new(30, 43), format_args!("`{}` on handles in registers", decl.name))
     }
 
     pub fn inline_asm(&mut self, inst: Value, asm: &InlineAsm) {

@@ -59,6 +59,8 @@ pub struct Target {
     pub triple: Triple,
     pub sm: Sm,
     pub ptx: PtxVersion,
+    /// `texmode_independent`: every texture fetch in the module names a sampler.
+    pub has_separate_samplers: bool,
 }
 
 impl Target {
@@ -78,7 +80,7 @@ impl Target {
         match ptx {
             Some(ptx) if ptx < first => Err(Diagnostic::error(format!("PTX {ptx} does not have {sm}"))
                 .remedy(format!("use -mattr=+ptx{} or later, or leave the PTX version out", first.0))),
-            _ => Ok(Self { triple, sm, ptx: ptx.unwrap_or(first) }),
+            _ => Ok(Self { triple, sm, ptx: ptx.unwrap_or(first), has_separate_samplers: triple.is_opencl }),
         }
     }
 

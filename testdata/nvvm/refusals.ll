@@ -72,7 +72,10 @@ define <3 x i32> @too_odd_for_ldu(ptr %p) {
   ret <3 x i32> %r
 }
 
-define { float, float, float, float } @sampler_under_cuda(i64 %texture, i64 %sampler, float %x) {
-  %r = call { float, float, float, float } @llvm.nvvm.tex.cube.v4f32.f32(i64 %texture, i64 %sampler, float %x, float %x, float %x)
-  ret { float, float, float, float } %r
+define float @two_texturing_modes(i64 %texture, i64 %sampler, float %x) {
+  %separate = call { float, float, float, float } @llvm.nvvm.tex.1d.v4f32.f32(i64 %texture, i64 %sampler, float %x)
+  %y = extractvalue { float, float, float, float } %separate, 0
+  %unified = call { float, float, float, float } @llvm.nvvm.tex.unified.1d.v4f32.f32(i64 %texture, float %y)
+  %z = extractvalue { float, float, float, float } %unified, 0
+  ret float %z
 }

@@ -5,6 +5,7 @@
 ; RUN: ll2ptx -mcpu=sm_90 %t/cluster.ll -o - | FileCheck %t/cluster.ll -DBITS=64
 ; RUN: ll2ptx -mcpu=sm_90 -nvptx-short-ptr %t/cluster.ll -o - | FileCheck %t/cluster.ll -DBITS=32
 ; RUN: ll2ptx -mcpu=sm_100a %t/flags.ll -o - | FileCheck %t/flags.ll
+; RUN: ll2ptx %t/sampler.ll -o - | FileCheck %t/sampler.ll
 
 ;--- wmma.ll
 ; IMPLIED: wmma.store.d.sync.row.m16n16k16.shared.f16
@@ -49,3 +50,24 @@ define i32 @immediates(i32 %x) {
   %r = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 -1, i32 %x, i32 1, i32 31)
   ret i32 %r
 }
+
+;--- sampler.ll
+; The triple is CUDA's, whose mode would have ptxas read the sampler as the coordinates.
+; CHECK: .target sm_30, texmode_independent
+; CHECK: tex.a2d.v4.f32.s32 {{.*}}, [layers, nearest, {%r{{[0-9]+}}, %r{{[0-9]+}}, [[Y:%r[0-9]+]], [[Y]]}];
+target triple = "nvptx64-nvidia-cuda"
+
+@layers = addrspace(1) global i64 0
+@nearest = addrspace(1) global i64 0
+
+define ptx_kernel void @fetch(ptr %out, i32 %layer, i32 %x, i32 %y) {
+  %texture = call i64 @llvm.nvvm.texsurf.handle.internal(ptr addrspace(1) @layers)
+  %sampler = call i64 @llvm.nvvm.texsurf.handle(metadata !1, ptr addrspace(1) @nearest)
+  %texel = call { float, float, float, float } @llvm.nvvm.tex.2d.array.v4f32.s32(i64 %texture, i64 %sampler, i32 %layer, i32 %x, i32 %y)
+  store { float, float, float, float } %texel, ptr %out
+  ret void
+}
+
+!nvvm.annotations = !{!0, !1}
+!0 = !{ptr addrspace(1) @layers, !"texture", i32 1}
+!1 = !{ptr addrspace(1) @nearest, !"sampler", i32 1}

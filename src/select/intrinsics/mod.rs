@@ -23,6 +23,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use self::row::{Declared, Lowering, Name, Row, Rule};
+pub use self::texture::names_a_sampler;
 use crate::diagnostic::Diagnostic;
 use crate::ir::IntrinsicDecl;
 use crate::ptx::Template;

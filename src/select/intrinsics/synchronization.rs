@@ -65,10 +65,10 @@ pub const FENCES: &[Row] = &[
     row("fence[.proxy.async_generic=.proxy.async::generic].release.sync_restrict.space.cta.scope.cluster",
         "fence{}.release.sync_restrict::shared::cta.cluster").since(90, 86),
     row("fence.proxy.tensormap_generic.release.{cta,cluster,gpu,sys}", "fence.proxy.tensormap::generic.release.{}")
-        .since(70, 83).but(&[CLUSTER]),
+        .since(90, 83),
     row("fence.proxy.tensormap_generic.acquire.{cta,cluster,gpu,sys}",
         "fence.proxy.tensormap::generic.acquire.{} [$0], $1")
-        .since(70, 83).but(&[CLUSTER]).checking(&[Rule::Within(1, 128..=128)]),
+        .since(90, 83).checking(&[Rule::Within(1, 128..=128)]),
 ];
 
 #[rustfmt::skip]

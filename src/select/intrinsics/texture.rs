@@ -3,6 +3,7 @@
 use super::notation::Arguments;
 use super::row::{Declared, Form, Name, Row, decoded, missing, row};
 use crate::diagnostic::Diagnostic;
+use crate::ir::IntrinsicDecl;
 use crate::target::{Needs, Target};
 
 const fn texture(names: &'static str) -> Row {
@@ -16,8 +17,7 @@ pub const TEXTURES: &[Row] = &[
     texture("tex[.unified].{geometry}.{level,grad}.{texel}.{f32}"),
     texture("tex[.unified].{cube,cube.array=acube}[.level].{texel}.{f32}"),
     texture("tex{.unified}.{cube,cube.array=acube}.grad.{texel}.{f32}").since(0, 43),
-    row("tld4.{r,g,b,a}.2d.{texel}.f32",            "tld4.{}.2d.{}.f32 {$d}, [@0, @1, {%2, %3}]")
-        .unless(wrong_texturing_mode),
+    row("tld4.{r,g,b,a}.2d.{texel}.f32",            "tld4.{}.2d.{}.f32 {$d}, [@0, @1, {%2, %3}]"),
     row("tld4.unified.{r,g,b,a}.2d.{texel}.f32",    "tld4.{}.2d.{}.f32 {$d}, [@0, {%1, %2}]")
         .unless(wrong_texturing_mode),
 ];
@@ -42,22 +42,20 @@ pub const QUERIES: &[Row] = &[
     row("istypep.{texture=tex,surface=surf,sampler}",       "istypep.{}ref $d, %0").since(30, 40),
 ];
 
-/// A module has one texturing mode. Under OpenCL every fetch names a sampler. Under CUDA a texture has its own, though
-/// ptxas takes a separate one for most fetches.
+/// Whether `decl` fetches from a texture with a separate sampler. A module that does must say so in its `.target`, or
+/// ptxas takes the sampler for the coordinates.
+pub fn names_a_sampler(decl: &IntrinsicDecl) -> bool {
+    let name = Name(&decl.name);
+    (name.has("nvvm.tex") || name.has("nvvm.tld4")) && !name.has("unified")
+}
+
 fn wrong_texturing_mode(name: Name, target: &Target) -> Option<Diagnostic> {
-    let refusal = |problem, remedy| Diagnostic::error(format!("`llvm.nvvm.{}` {problem}", name.0)).remedy(remedy);
-    if name.has("unified") {
-        let remedy = "use the form without `.unified`, or -mtriple=nvptx64-nvidia-cuda";
-        return target.triple.is_opencl.then(|| refusal("names no sampler, and OpenCL needs one", remedy));
-    }
-    if target.triple.is_opencl {
-        None
-    } else if name.has("3d.level") || (name.has("cube") && !name.has("level")) {
-        let remedy = "use the `.unified` form, or -mtriple=nvptx64-nvidia-nvcl";
-        Some(refusal("names a separate sampler, which this fetch cannot have under CUDA", remedy))
-    } else {
-        target.require(Needs::new(30, 43), format_args!("`llvm.nvvm.{}`", name.0)).err()
-    }
+    (name.has("unified") && target.has_separate_samplers).then(|| {
+        let reason = if target.triple.is_opencl { "the triple is OpenCL's" } else { "another in the module does" };
+        let message = format!("`llvm.nvvm.{}` names no sampler, but every fetch must, since {reason}", name.0);
+        Diagnostic::error(message)
+            .remedy("use the form without `.unified`, or move this fetch to a CUDA module of its own")
+    })
 }
 
 /// The dimensions of a geometry, not counting an array's layer.

@@ -15,9 +15,8 @@ use self::catalog::{Call, Definition};
 use crate::tools::{LL2PTX, assemble, text_of};
 use crate::trial;
 
-const CUDA: &str = "nvptx64-nvidia-cuda";
-const OPENCL: &str = "nvptx64-nvidia-nvcl";
-
+/// The calls are split so that they can be checked side by side, and since a module has one texturing mode.
+const PARTS: [&str; 6] = ["mma", "wmma", "tcgen05", "cp", "samplers", "the others"];
 /// How many errors one compilation reports.
 const ERRORS_SHOWN: usize = 50;
 
@@ -43,18 +42,19 @@ static DEFINITIONS: LazyLock<BTreeMap<String, Definition>> = LazyLock::new(|| {
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![trial("intrinsics/each is listed or refused by name".into(), each_is_listed_or_refused)];
-    // Split only so that the parts can run side by side.
-    let parts = ["mma", "wmma", "tcgen05", "cp", ""];
-    for part in parts {
-        let is_in_part = move |name: &str| parts.iter().find(|start| short(name).starts_with(**start)) == Some(&part);
-        let name = format!("intrinsics/targets of {}", if part.is_empty() { "the others" } else { part });
-        trials.push(trial(name, move || check_targets(Target::new(CUDA, "20", 32), is_in_part)));
+    for part in PARTS {
+        trials.push(trial(format!("intrinsics/targets of {part}"), move || check_targets(part)));
     }
-    let is_fetch = |name: &str| short(name).starts_with("tex.") || short(name).starts_with("tld4.");
-    let opencl = move || check_targets(Target::new(OPENCL, "30", 43), is_fetch);
-    trials.push(trial("intrinsics/targets of OpenCL's textures".into(), opencl));
     trials.push(trial("intrinsics/values are llc's".into(), values::agree_with_llc));
     trials
+}
+
+fn part_of(name: &str) -> &'static str {
+    let family = short(name).split('.').next().unwrap_or_default();
+    if matches!(family, "tex" | "tld4") && !name.contains("unified") {
+        return "samplers";
+    }
+    PARTS.into_iter().find(|&part| part == family).unwrap_or("the others")
 }
 
 fn short(name: &str) -> &str {
@@ -63,20 +63,19 @@ fn short(name: &str) -> &str {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
-    triple: &'static str,
     sm: String,
     ptx: u16,
 }
 
 impl Target {
-    fn new(triple: &'static str, sm: &str, ptx: u16) -> Self {
-        Self { triple, sm: sm.into(), ptx }
+    fn new(sm: &str, ptx: u16) -> Self {
+        Self { sm: sm.into(), ptx }
     }
 
     /// The target that an error tells the user to compile for.
-    fn advised_by(&self, error: &Diagnostic) -> Option<Self> {
+    fn advised_by(error: &Diagnostic) -> Option<Self> {
         let (sm, ptx) = error.remedy.as_deref()?.split_once("-mcpu=sm_")?.1.split_once(" -mattr=+ptx")?;
-        Some(Self::new(self.triple, sm, ptx.parse().ok()?))
+        Some(Self::new(sm, ptx.parse().ok()?))
     }
 
     fn is_specific(&self) -> bool {
@@ -99,8 +98,8 @@ impl Target {
 
     /// What `--list-intrinsics` prints.
     fn list(&self) -> Result<BTreeSet<String>> {
-        let Self { triple, sm, ptx } = self;
-        let flags = [format!("-mtriple={triple}"), format!("-mcpu=sm_{sm}"), format!("-mattr=+ptx{ptx}")];
+        let Self { sm, ptx } = self;
+        let flags = [format!("-mcpu=sm_{sm}"), format!("-mattr=+ptx{ptx}")];
         Ok(text_of(Command::new(LL2PTX).arg("--list-intrinsics").args(flags), "")?.lines().map(String::from).collect())
     }
 
@@ -108,7 +107,6 @@ impl Target {
     fn compile(&self, calls: &[Call]) -> Result<String, ll2ptx::Failure> {
         let module: String = calls.iter().enumerate().map(|(index, call)| call.wrapper(&format!("f{index}"))).collect();
         let mut options = Options::default();
-        options.triple = Some(self.triple.into());
         options.cpu = Some(format!("sm_{}", self.sm));
         options.features = vec![format!("+ptx{}", self.ptx)];
         Ok(ll2ptx::compile(&[Source::new("calls.ll", module)], &options)?.ptx)
@@ -152,9 +150,9 @@ impl Target {
 }
 
 /// What is listed for any target.
-fn listed(triple: &'static str) -> Result<BTreeSet<String>> {
+fn listed() -> Result<BTreeSet<String>> {
     let targets = [("70", 63), ("90a", 90), ("100a", 90), ("120a", 90)];
-    let lists: Result<Vec<_>> = targets.into_iter().map(|(sm, ptx)| Target::new(triple, sm, ptx).list()).collect();
+    let lists: Result<Vec<_>> = targets.into_iter().map(|(sm, ptx)| Target::new(sm, ptx).list()).collect();
     Ok(lists?.into_iter().flatten().collect())
 }
 
@@ -166,19 +164,20 @@ fn definition_of(name: &str) -> Result<&'static Definition> {
 }
 
 fn each_is_listed_or_refused() -> Result<()> {
-    let names = &listed(CUDA)? | &listed(OPENCL)?;
+    let names = listed()?;
     let known: BTreeSet<_> = names.iter().map(|name| Ok(&definition_of(name)?.name)).collect::<Result<_>>()?;
     let others = DEFINITIONS.values().filter(|definition| !known.contains(&definition.name));
     let calls: Vec<_> = others.map(|definition| definition.calls(&definition.name).remove(0)).collect();
-    let refusals = Target::new(CUDA, "100a", 90).refusals(&calls)?;
+    let refusals = Target::new("100a", 90).refusals(&calls)?;
     let is_explained = |index| refusals.get(&index).is_some_and(|error| error.message.contains("has no instruction"));
     report("no row has", (0..calls.len()).filter(|&index| !is_explained(index)).map(|index| &calls[index]))
 }
 
-/// Tries each call on the `oldest` target, and then checks the target that its refusal advises.
-fn check_targets(oldest: Target, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+/// Tries each call on the oldest target, and then checks the target that its refusal advises.
+fn check_targets(part: &str) -> Result<()> {
+    let oldest = Target::new("20", 32);
     let mut calls = Vec::new();
-    for name in listed(oldest.triple)?.iter().filter(|name| is_wanted(name) && !NEED_A_SYMBOL.contains(&short(name))) {
+    for name in listed()?.iter().filter(|name| part_of(name) == part && !NEED_A_SYMBOL.contains(&short(name))) {
         let definition = definition_of(name)?;
         match SAMPLE_TYPES.iter().find(|(open, _)| *open == short(name)) {
             Some((_, samples)) => calls.extend(samples.iter().flat_map(|ty| definition.calls(&format!("{name}.{ty}")))),
@@ -190,7 +189,7 @@ fn check_targets(oldest: Target, is_wanted: impl Fn(&str) -> bool) -> Result<()>
     let refusals = oldest.refusals(&calls)?;
     let mut by_target: BTreeMap<Target, Vec<Call>> = BTreeMap::new();
     for (index, call) in calls.into_iter().enumerate() {
-        let advice = |error| oldest.advised_by(error).with_context(|| format!("this names no target: {error}"));
+        let advice = |error| Target::advised_by(error).with_context(|| format!("this names no target: {error}"));
         by_target.entry(refusals.get(&index).map_or(Ok(oldest.clone()), advice)?).or_default().push(call);
     }
     let check = |(target, calls): (&Target, &Vec<Call>)| {
@@ -212,7 +211,7 @@ fn check_lowest_target(lowest: &Target, calls: &[Call], is_oldest: bool) -> Resu
     report("--list-intrinsics lacks", calls.iter().filter(|call| !is_listed(call)))?;
 
     let below = if is_oldest { Vec::new() } else { lowest.just_below() };
-    let beside = SPECIFIC_SMS.iter().filter(|_| lowest.is_specific()).map(|sm| Target::new(lowest.triple, sm, 90));
+    let beside = SPECIFIC_SMS.iter().filter(|_| lowest.is_specific()).map(|sm| Target::new(sm, 90));
     for target in below.iter().cloned().chain(beside) {
         let (ours, theirs) = (target.refusals(calls)?, target.refused_by_ptxas(&ptx)?);
         let is_lenient = |call: &Call| PTXAS_IS_LENIENT.iter().any(|words| call.callee.contains(words));

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use ll2ptx::sim;
 
 use super::catalog::Call;
-use super::{CUDA, Target, definition_of, report, short};
+use super::{Target, definition_of, report, short};
 use crate::device::{Build, Compiler};
 
 /// Bytes for one argument, and for all of one thread's arguments or results.
@@ -51,7 +51,7 @@ pub fn agree_with_llc() -> Result<()> {
 
 fn calls() -> Result<Vec<Call>> {
     let mut calls = Vec::new();
-    for name in Target::new(CUDA, "100a", 90).list()? {
+    for name in Target::new("100a", 90).list()? {
         let definition = definition_of(&name)?;
         let mask = EXCHANGES.iter().find(|(start, _)| short(&name).starts_with(start)).map(|&(_, mask)| mask);
         if (definition.is_pure || mask.is_some()) && !LEFT_OUT.iter().any(|start| short(&name).starts_with(start)) {
