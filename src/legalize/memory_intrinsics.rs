@@ -9,6 +9,8 @@ use crate::target::{Space, Target};
 /// Up to this many bytes, or this many accesses, need no loop.
 const STRAIGHT_BYTES: u64 = 128;
 const STRAIGHT_ACCESSES: u64 = 16;
+/// The most loads whose values wait in registers, unless the ranges may overlap.
+const BATCH: usize = 16;
 
 pub fn memory_intrinsics(func: &mut Function, cx: &mut Context) {
     if !func.placed().any(|inst| matches!(func.op(inst), Op::Copy { .. } | Op::Fill(_))) {
@@ -78,7 +80,7 @@ impl Transfer {
         if let Some(length) = b.as_const(length)
             && length <= STRAIGHT_BYTES.max(STRAIGHT_ACCESSES * widest(self.common_region()))
         {
-            return self.straight(b, length);
+            return self.straight(b, length, may_overlap);
         }
         let descends = match self.source {
             Source::Memory(from) if may_overlap => must_descend(b, target, self.to, from),
@@ -107,24 +109,27 @@ impl Transfer {
         Self { to: self.to.advance(b, offset, unit), source }
     }
 
-    /// Reads everything before it writes: that is right for any overlap, and lets the loads run together.
-    fn straight(self, b: &mut Builder, length: u64) {
-        let read = |(offset, chunk): (u64, Access)| {
-            let bits = (8 * chunk.bytes).max(16);
-            let lanes: SmallVec<[Value; 2]> = match self.source {
-                Source::Memory(from) => {
-                    let (access, address) = from.access(b, offset, chunk);
-                    let load = b.load(access, bits, address);
-                    b.results(load).collect()
-                }
-                Source::Pattern(pattern) => SmallVec::from_elem(b.extract(pattern, 0, bits), chunk.lanes.into()),
-            };
-            (offset, chunk, lanes)
-        };
-        let contents: Vec<_> = chunks(Access::new(self.common_region(), 1), length).map(read).collect();
-        for (offset, chunk, lanes) in contents {
-            let (access, address) = self.to.access(b, offset, chunk);
-            b.store(access, address, &lanes);
+    /// Reads a batch before it writes any of it, so that the loads run together. One batch is right for any overlap.
+    fn straight(self, b: &mut Builder, length: u64, is_one_batch: bool) {
+        let chunks: Vec<_> = chunks(Access::new(self.common_region(), 1), length).collect();
+        for batch in chunks.chunks(if is_one_batch { usize::MAX } else { BATCH }) {
+            let contents: Vec<_> = batch.iter().map(|&(offset, chunk)| self.read(b, offset, chunk)).collect();
+            for (&(offset, chunk), lanes) in batch.iter().zip(contents) {
+                let (access, address) = self.to.access(b, offset, chunk);
+                b.store(access, address, &lanes);
+            }
+        }
+    }
+
+    fn read(self, b: &mut Builder, offset: u64, chunk: Access) -> SmallVec<[Value; 2]> {
+        let bits = 8 * chunk.bytes;
+        match self.source {
+            Source::Memory(from) => {
+                let (access, address) = from.access(b, offset, chunk);
+                let load = b.load(access, bits, address);
+                b.results(load).collect()
+            }
+            Source::Pattern(pattern) => SmallVec::from_elem(b.extract(pattern, 0, bits), chunk.lanes.into()),
         }
     }
 
@@ -140,7 +145,7 @@ impl Transfer {
         }
         for (part, length, step) in parts {
             match b.as_const(length) {
-                Some(length) if length < unit => part.straight(b, length),
+                Some(length) if length < unit => part.straight(b, length, true),
                 _ => part.in_steps(b, length, step, descends, step < unit),
             }
         }
@@ -156,7 +161,7 @@ impl Transfer {
                     b.forbid_unrolling();
                 }
                 let next = b.binary_const(Op::Add, position, stride);
-                self.advance(b, if descends { next } else { position }, step).straight(b, step);
+                self.advance(b, if descends { next } else { position }, step).straight(b, step, true);
                 ([next], b.cmp(IntCond::Ne, next, end))
             });
             []

@@ -59,15 +59,18 @@ pub fn negate_if(b: &mut Builder, sign: Value, x: &[Value]) -> Registers {
 
 /// The lower half of the product.
 pub fn multiply(b: &mut Builder, x: &[Value], y: &[Value]) -> Registers {
-    let is_sign_extended = |limbs: &[Value]| match *limbs {
-        [low, high] => match b.as_signed(low) {
-            Some(constant) => b.as_signed(high) == Some(constant >> 63),
-            None => b.with_const(Op::AShr, high) == Some((low, 63)),
-        },
-        _ => false,
-    };
-    if is_sign_extended(x) && is_sign_extended(y) {
-        return smallvec![b.mul(x[0], y[0]), b.binary(Op::SMulHigh, x[0], y[0])];
+    for (x, y) in [(x, y), (y, x)] {
+        // Where `y` is sign-extended from `n` bits, it is its unsigned part, less 2^n if it is negative.
+        let sign = y[y.len() - 1];
+        if b.fits_signed(sign, 1) && b.as_const(sign) != Some(0) {
+            let length = y.iter().rposition(|&limb| limb != sign).map_or(0, |top| top + 1);
+            let mut unsigned = constant(b, y.len(), 0);
+            unsigned[..length].copy_from_slice(&y[..length]);
+            let mut excess = constant(b, length, 0);
+            excess.extend(x[..x.len() - length].iter().map(|&limb| b.and(limb, sign)));
+            let product = multiply(b, x, &unsigned);
+            return subtract(b, &product, &excess);
+        }
     }
     let rows = y.iter().rposition(|&limb| b.as_const(limb) != Some(0)).map_or(0, |top| top + 1);
     if rows > LONGEST_UNROLLED_PRODUCT {
