@@ -6,7 +6,7 @@ use llvm_sys::linker::LLVMLinkModules2;
 use rustc_hash::FxHashSet;
 
 use super::Session;
-use super::handles::{Contents, Value};
+use super::handles::{Unit, Val};
 use super::read::Machine;
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
@@ -51,7 +51,7 @@ impl Session {
     }
 }
 
-fn globals(module: &Module) -> impl Iterator<Item = Value> {
-    let contents = Contents::of(module);
-    contents.functions().chain(contents.variables()).chain(contents.aliases())
+fn globals<'a>(module: &'a Module) -> impl Iterator<Item = Val> + 'a {
+    let unit = Unit::new(module);
+    unit.functions().chain(unit.variables()).chain(unit.aliases())
 }

@@ -11,7 +11,7 @@ use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target::{LLVMInitializeNVPTXTarget, LLVMInitializeNVPTXTargetInfo, LLVMInitializeNVPTXTargetMC};
 use llvm_sys::transforms::pass_builder::LLVMRunPasses;
 
-use super::handles::{Contents, Place, c_string};
+use super::handles::{Unit, c_string};
 use super::runtime::initialize_beyond_reader;
 use super::{Session, verify};
 use crate::diagnostic::Diagnostic;
@@ -97,14 +97,14 @@ pub fn bitcode_of(module: &Module) -> Vec<u8> {
 
 /// Gives every function the `-mcpu` that it lacks, and the `-mattr`, as opt does.
 pub fn set_target_attributes(module: &Module, pipeline: &Pipeline) {
-    for function in Contents::of(module).functions() {
-        let stated = |key| function.string_attribute(Place::FUNCTION, key).filter(|value| !value.is_empty());
+    for function in Unit::new(module).functions() {
+        let stated = |key| function.attributes().string(key).filter(|value| !value.is_empty());
         if !pipeline.cpu.is_empty() && stated("target-cpu").is_none() {
-            function.set_string_attribute(Place::FUNCTION, "target-cpu", pipeline.cpu);
+            function.attributes().set_string("target-cpu", pipeline.cpu);
         }
         if !pipeline.features.is_empty() {
-            let earlier = stated("target-features").map(|list| list + ",").unwrap_or_default();
-            function.set_string_attribute(Place::FUNCTION, "target-features", &(earlier + pipeline.features));
+            let earlier = stated("target-features").map(|list| format!("{list},")).unwrap_or_default();
+            function.attributes().set_string("target-features", &(earlier + pipeline.features));
         }
     }
 }

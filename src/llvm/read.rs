@@ -10,7 +10,7 @@ use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::*;
 
-use super::handles::{Contents, Place, c_string};
+use super::handles::{Unit, c_string};
 use super::session::{Session, take_message};
 use super::text::{self, Edits, Header};
 use super::{crash, unreadable};
@@ -52,10 +52,8 @@ impl From<Triple> for Machine {
 
 /// The target of a module that was read for one. The sm is `-mcpu`, else the first that a function names.
 pub fn target_of(module: &Module, options: &Options) -> Result<Target, Diagnostic> {
-    let stated = || {
-        Contents::of(module).functions().find_map(|function| function.string_attribute(Place::FUNCTION, "target-cpu"))
-    };
-    let cpu = options.cpu.clone().or_else(|| stated().filter(|cpu| cpu.starts_with("sm_")));
+    let stated = || Unit::new(module).functions().find_map(|function| function.attributes().string("target-cpu"));
+    let cpu = options.cpu.clone().or_else(|| stated().filter(|cpu| cpu.starts_with("sm_")).map(String::from));
     Target::new(Triple::new(options, &Machine::of(module).triple)?, cpu.as_deref(), &options.features)
 }
 

@@ -6,7 +6,7 @@ use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
-use super::handles::{Contents, KERNEL_CONVENTION, Metadata, Place, Value};
+use super::handles::{Attribute, Unit, Val};
 use crate::annotations::{self, Entry, Function, GRID_CONSTANT, LIMIT_ATTRIBUTES, Operand, Plan, Properties, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
@@ -23,12 +23,12 @@ pub struct Upgraded {
 impl Session {
     /// Replaces the module's legacy annotations with their modern forms, or reports every bad one.
     pub fn upgrade_annotations(&self, module: &Module, source: &Source) -> Result<Upgraded, Vec<Diagnostic>> {
-        let contents = Contents::of(module);
-        let nodes = contents.named_metadata(ANNOTATIONS);
+        let unit = Unit::new(module);
+        let nodes = unit.named_metadata(ANNOTATIONS);
         if nodes.is_empty() {
             return Ok(Upgraded::default());
         }
-        let operands: Vec<_> = nodes.iter().map(|node| node.as_node().unwrap_or_default()).collect();
+        let operands: Vec<_> = nodes.iter().map(|node| node.node_operands()).collect();
         let (globals, entries) = self.read_entries(&operands);
         let subjects: Vec<_> = globals.iter().map(|&global| subject(global)).collect();
 
@@ -44,7 +44,7 @@ impl Session {
         globals.iter().zip(&plan.additions).for_each(|(&function, additions)| add(function, additions));
         let mut seen = FxHashSet::default();
         let remains = (0..nodes.len()).filter(|&entry| seen.insert(nodes[entry]) && !plan.kept_pairs[entry].is_empty());
-        contents.replace_named_metadata(
+        unit.replace_named_metadata(
             ANNOTATIONS,
             remains.map(|entry| with_pairs(&operands[entry], &plan.kept_pairs[entry])),
         );
@@ -52,10 +52,10 @@ impl Session {
     }
 
     /// The globals that the nodes describe, and the nodes as entries that index them.
-    fn read_entries(&self, nodes: &[Vec<Metadata>]) -> (Vec<Value>, Vec<Entry>) {
+    fn read_entries(&self, nodes: &[Vec<Option<Val>>]) -> (Vec<Val>, Vec<Entry>) {
         let mut globals = Vec::new();
         let mut indices = FxHashMap::default();
-        let read = |node: &Vec<Metadata>| match node.first().and_then(|first| first.as_constant()) {
+        let read = |node: &Vec<Option<Val>>| match node.first().copied().flatten() {
             Some(global) if global.is_global() => {
                 let subject = *indices.entry(global).or_insert_with(|| {
                     globals.push(global);
@@ -64,7 +64,7 @@ impl Session {
                 Entry { subject: Some(subject), operands: node[1..].iter().map(|&item| operand(item, true)).collect() }
             }
             Some(cast) if cast.operands().iter().any(|operand| operand.is_global()) => {
-                let warning = Diagnostic::warning("ignoring annotations on an expression").excerpt(cast.to_string());
+                let warning = Diagnostic::warning("ignoring annotations on an expression").excerpt(cast.to_text());
                 self.warn(warning.remedy("name the function or variable itself"));
                 Entry::default()
             }
@@ -77,31 +77,29 @@ impl Session {
 }
 
 /// Only the outermost node is opened: nodes may form cycles.
-fn operand(metadata: Metadata, is_outermost: bool) -> Operand {
-    if let Some(constant) = metadata.as_constant() {
-        let other = || {
-            Operand::Other(if constant.is_global() {
-                format!("`@{}`", constant.name())
-            } else {
-                format!("`{constant}`")
-            })
-        };
-        constant.as_integer().map_or_else(other, |(unsigned, signed)| Operand::Integer { unsigned, signed })
-    } else if let Some(text) = metadata.as_string() {
-        Operand::String(text)
-    } else if let Some(items) = metadata.as_node() {
-        Operand::Node(items.into_iter().filter(|_| is_outermost).map(|item| operand(item, false)).collect())
+fn operand(metadata: Option<Val>, is_outermost: bool) -> Operand {
+    let Some(value) = metadata else { return Operand::Other("null".into()) };
+    if let Some((unsigned, signed)) = value.as_int().zip(value.as_signed()) {
+        Operand::Integer { unsigned, signed }
+    } else if value.is_global() {
+        Operand::Other(format!("`@{}`", value.name()))
+    } else if value.is_constant() {
+        Operand::Other(format!("`{}`", value.to_text()))
+    } else if value.is_node() {
+        Operand::Node(
+            value.node_operands().into_iter().filter(|_| is_outermost).map(|item| operand(item, false)).collect(),
+        )
     } else {
-        Operand::Other("null".into())
+        Operand::String(value.metadata_string().into_owned())
     }
 }
 
-fn subject(global: Value) -> Subject {
+fn subject(global: Val) -> Subject {
     let function = global.is_function().then(|| {
-        let parameter_count = global.parameters().len() as u32;
-        let limit = |key| Some((key, global.string_attribute(Place::FUNCTION, key)?));
-        let alignment = |position| Some((position, global.attribute(Place(position), "alignstack")?));
-        let is_grid_constant = |&position: &u32| global.string_attribute(Place(position), GRID_CONSTANT).is_some();
+        let parameter_count = global.params().len() as u32;
+        let limit = |key| Some((key, global.attributes().string(key)?.into_owned()));
+        let alignment = |position| Some((position, global.attributes_at(position).number(Attribute::AlignStack)?));
+        let is_grid_constant = |&position: &u32| global.attributes_at(position).string(GRID_CONSTANT).is_some();
         let properties = Properties {
             is_kernel: global.is_kernel(),
             limits: LIMIT_ATTRIBUTES.into_iter().filter_map(limit).collect(),
@@ -113,23 +111,23 @@ fn subject(global: Value) -> Subject {
     Subject { name: global.name().into_owned(), function }
 }
 
-fn add(function: Value, additions: &Properties) {
+fn add(function: Val, additions: &Properties) {
     if additions.is_kernel {
-        function.set_convention(KERNEL_CONVENTION);
+        function.set_convention(llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv);
     }
     for (key, value) in &additions.limits {
-        function.set_string_attribute(Place::FUNCTION, key, value);
+        function.attributes().set_string(key, value);
     }
     for (&position, &alignment) in &additions.alignments {
-        function.set_attribute(Place(position), "alignstack", alignment);
+        function.attributes_at(position).set(Attribute::AlignStack, alignment);
     }
     for &position in &additions.grid_constants {
-        function.set_string_attribute(Place(position), GRID_CONSTANT, "");
+        function.attributes_at(position).set_string(GRID_CONSTANT, "");
     }
 }
 
 /// The operands of an entry that has only the given pairs.
-fn with_pairs(operands: &[Metadata], pairs: &[usize]) -> Vec<Metadata> {
+fn with_pairs(operands: &[Option<Val>], pairs: &[usize]) -> Vec<Option<Val>> {
     let pairs = pairs.iter().flat_map(|pair| [operands[1 + 2 * pair], operands[2 + 2 * pair]]);
     [operands[0]].into_iter().chain(pairs).collect()
 }

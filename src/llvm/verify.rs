@@ -8,7 +8,7 @@ use llvm_sys::analysis::{LLVMVerifyFunction, LLVMVerifyModule};
 use llvm_sys::debuginfo::LLVMDebugMetadataVersion;
 
 use super::crash;
-use super::handles::Contents;
+use super::handles::Unit;
 use super::session::{Session, take_message};
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
@@ -58,9 +58,8 @@ pub(super) fn with_complaint(mut diagnostic: Diagnostic, complaint: &str) -> Dia
 }
 
 fn first_broken_function(module: &Module) -> Option<String> {
-    let mut definitions = Contents::of(module).functions().filter(|function| !function.is_declaration());
+    let mut definitions = Unit::new(module).functions().filter(|function| !function.is_declaration());
     // SAFETY: it is a function with a body.
-    let broken =
-        definitions.find(|function| unsafe { LLVMVerifyFunction(function.raw(), LLVMReturnStatusAction) } != 0);
+    let broken = definitions.find(|function| unsafe { LLVMVerifyFunction(function.0, LLVMReturnStatusAction) } != 0);
     broken.map(|function| function.name().into_owned())
 }

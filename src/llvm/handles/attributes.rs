@@ -1,98 +1,128 @@
 //! The attributes of functions and calls.
 
-use std::ptr;
+use std::borrow::Cow;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Value, borrowed};
+use super::{Ty, Val, text};
 
-/// What an attribute is attached to, in LLVM's numbering: 0 is the result, and parameters count from 1.
+impl Val {
+    /// The attributes of a function or a call as a whole.
+    pub fn attributes(self) -> Attributes {
+        Attributes { owner: self, index: llvm_sys::LLVMAttributeFunctionIndex }
+    }
+
+    pub fn result_attributes(self) -> Attributes {
+        Attributes { owner: self, index: llvm_sys::LLVMAttributeReturnIndex }
+    }
+
+    pub fn param_attributes(self, index: u32) -> Attributes {
+        Attributes { owner: self, index: index + 1 }
+    }
+
+    /// Position 0 is the result, and parameters count from 1.
+    pub fn attributes_at(self, position: u32) -> Attributes {
+        Attributes { owner: self, index: position }
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct Place(pub u32);
-
-impl Place {
-    pub const FUNCTION: Self = Self(llvm_sys::LLVMAttributeFunctionIndex);
+pub struct Attributes {
+    owner: Val,
+    index: u32,
 }
 
-fn kind(name: &str) -> u32 {
-    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+macro_rules! attributes {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy)]
+        pub enum Attribute { $($variant),* }
+
+        const ATTRIBUTE_NAMES: &[&str] = &[$($name),*];
+    };
 }
 
-/// Of a function.
-impl Value {
-    /// The value of a quoted attribute.
-    pub fn string_attribute(self, place: Place, key: &str) -> Option<String> {
-        let attribute =
-            unsafe { LLVMGetStringAttributeAtIndex(self.0, place.0, key.as_ptr().cast(), key.len() as u32) };
-        let mut length = 0;
-        let value = || unsafe { borrowed(LLVMGetStringAttributeValue(attribute, &mut length), length as usize) };
-        (!attribute.is_null()).then(value).map(|value| String::from_utf8_lossy(value).into_owned())
+attributes! {
+    AlwaysInline "alwaysinline", NoInline "noinline", StrictFp "strictfp",
+    Align "align", AlignStack "alignstack", ByVal "byval", Convergent "convergent", Memory "memory",
+    NoAlias "noalias", NoReturn "noreturn", ReadNone "readnone", ReadOnly "readonly", SignExt "signext",
+    WillReturn "willreturn", ZeroExt "zeroext",
+}
+
+impl Attribute {
+    fn kind(self) -> u32 {
+        static KINDS: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
+            let kind = |name: &&str| unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
+            ATTRIBUTE_NAMES.iter().map(kind).collect()
+        });
+        KINDS[self as usize]
+    }
+}
+
+impl Attributes {
+    fn get(self, attribute: Attribute) -> Option<LLVMAttributeRef> {
+        let get = if self.owner.is_call() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
+        Some(unsafe { get(self.owner.0, self.index, attribute.kind()) }).filter(|found| !found.is_null())
     }
 
-    pub fn set_string_attribute(self, place: Place, key: &str, value: &str) {
-        let (key_length, value_length) = (key.len() as u32, value.len() as u32);
-        unsafe {
-            let attribute = LLVMCreateStringAttribute(
-                self.context(),
-                key.as_ptr().cast(),
-                key_length,
-                value.as_ptr().cast(),
-                value_length,
-            );
-            LLVMAddAttributeAtIndex(self.0, place.0, attribute);
-        }
+    pub fn has(self, attribute: Attribute) -> bool {
+        self.get(attribute).is_some()
     }
 
-    /// Removes the quoted attributes whose keys start with `prefix`.
-    pub fn remove_string_attributes(self, place: Place, prefix: &str) {
-        for attribute in
-            self.attributes(place).into_iter().filter(|&attribute| unsafe { LLVMIsStringAttribute(attribute) } != 0)
-        {
-            let mut length = 0;
-            let key = unsafe { LLVMGetStringAttributeKind(attribute, &mut length) };
-            if unsafe { borrowed(key, length as usize) }.starts_with(prefix.as_bytes()) {
-                unsafe { LLVMRemoveStringAttributeAtIndex(self.0, place.0, key, length) };
+    pub fn number(self, attribute: Attribute) -> Option<u64> {
+        self.get(attribute).map(|found| unsafe { LLVMGetEnumAttributeValue(found) })
+    }
+
+    pub fn byval_type(self) -> Option<Ty> {
+        self.get(Attribute::ByVal).map(|found| Ty(unsafe { LLVMGetTypeAttributeValue(found) }))
+    }
+
+    pub fn string<'a>(self, key: &str) -> Option<Cow<'a, str>> {
+        let get = if self.owner.is_call() { LLVMGetCallSiteStringAttribute } else { LLVMGetStringAttributeAtIndex };
+        let found = unsafe { get(self.owner.0, self.index, key.as_ptr().cast(), key.len() as u32) };
+        (!found.is_null()).then(|| text(|length| unsafe { LLVMGetStringAttributeValue(found, length) }))
+    }
+
+    /// Adds a keyword attribute; `number` is 0 for one that has none.
+    pub fn set(self, attribute: Attribute, number: u64) {
+        self.add(unsafe { LLVMCreateEnumAttribute(self.owner.context(), attribute.kind(), number) });
+    }
+
+    pub fn set_string(self, key: &str, value: &str) {
+        let (key, key_length, value, value_length) =
+            (key.as_ptr(), key.len() as u32, value.as_ptr(), value.len() as u32);
+        self.add(unsafe {
+            LLVMCreateStringAttribute(self.owner.context(), key.cast(), key_length, value.cast(), value_length)
+        });
+    }
+
+    /// Adds all of those that a function has in some place.
+    pub fn copy_from(self, function: Attributes) {
+        function.all().into_iter().for_each(|attribute| self.add(attribute));
+    }
+
+    /// Of a function: removes the quoted attributes whose keys start with `prefix`.
+    pub fn remove_strings(self, prefix: &str) {
+        for attribute in self.all().into_iter().filter(|&attribute| unsafe { LLVMIsStringAttribute(attribute) } != 0) {
+            let key = text(|length| unsafe { LLVMGetStringAttributeKind(attribute, length) });
+            if key.starts_with(prefix) {
+                unsafe {
+                    LLVMRemoveStringAttributeAtIndex(self.owner.0, self.index, key.as_ptr().cast(), key.len() as u32)
+                };
             }
         }
     }
 
-    /// The number in a keyword attribute such as `alignstack(8)`.
-    pub fn attribute(self, place: Place, name: &str) -> Option<u64> {
-        let attribute = unsafe { LLVMGetEnumAttributeAtIndex(self.0, place.0, kind(name)) };
-        (!attribute.is_null()).then(|| unsafe { LLVMGetEnumAttributeValue(attribute) })
+    fn add(self, attribute: LLVMAttributeRef) {
+        let add = if self.owner.is_call() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
+        unsafe { add(self.owner.0, self.index, attribute) }
     }
 
-    pub fn set_attribute(self, place: Place, name: &str, value: u64) {
-        unsafe { LLVMAddAttributeAtIndex(self.0, place.0, LLVMCreateEnumAttribute(self.context(), kind(name), value)) }
-    }
-
-    fn attributes(self, place: Place) -> Vec<LLVMAttributeRef> {
-        let mut attributes = vec![ptr::null_mut(); unsafe { LLVMGetAttributeCountAtIndex(self.0, place.0) } as usize];
-        unsafe { LLVMGetAttributesAtIndex(self.0, place.0, attributes.as_mut_ptr()) };
-        attributes
-    }
-
-    pub(super) fn context(self) -> LLVMContextRef {
-        unsafe { LLVMGetValueContext(self.0) }
-    }
-}
-
-/// Of a call.
-impl Value {
-    /// Adds a keyword attribute such as `noinline`.
-    pub fn mark_call(self, name: &str) {
-        unsafe {
-            LLVMAddCallSiteAttribute(self.0, Place::FUNCTION.0, LLVMCreateEnumAttribute(self.context(), kind(name), 0))
-        }
-    }
-
-    /// Passes the arguments and takes the result as `function` declares them: `byval`, `signext` and so on.
-    pub fn pass_as_declared_by(self, function: Self) {
-        for place in (0..=function.parameters().len() as u32).map(Place) {
-            for attribute in function.attributes(place) {
-                unsafe { LLVMAddCallSiteAttribute(self.0, place.0, attribute) };
-            }
-        }
+    /// Of a function.
+    fn all(self) -> Vec<LLVMAttributeRef> {
+        let mut all =
+            vec![std::ptr::null_mut(); unsafe { LLVMGetAttributeCountAtIndex(self.owner.0, self.index) } as usize];
+        unsafe { LLVMGetAttributesAtIndex(self.owner.0, self.index, all.as_mut_ptr()) };
+        all
     }
 }

@@ -7,7 +7,7 @@ use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
 
-use super::{Type, Value};
+use super::{Ty, Val};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -17,12 +17,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    fn new(near: Value) -> Self {
+    fn new(near: Val) -> Self {
         Self { raw: unsafe { LLVMCreateBuilderInContext(near.context()) }, context: near.context() }
     }
 
     /// Inserts before `instruction`, with its source location.
-    pub fn before(instruction: Value) -> Self {
+    pub fn before(instruction: Val) -> Self {
         let builder = Self::new(instruction);
         unsafe {
             LLVMPositionBuilderBefore(builder.raw, instruction.0);
@@ -32,7 +32,7 @@ impl Builder {
     }
 
     /// Starts the body of a function that has none.
-    pub fn defining(function: Value) -> Self {
+    pub fn defining(function: Val) -> Self {
         let builder = Self::new(function);
         unsafe {
             LLVMPositionBuilderAtEnd(builder.raw, LLVMAppendBasicBlockInContext(builder.context, function.0, UNNAMED))
@@ -40,61 +40,60 @@ impl Builder {
         builder
     }
 
-    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+    pub fn call(&self, function: Val, arguments: &[Val]) -> Val {
         let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
         let (signature, count) = (function.value_type().0, arguments.len() as u32);
         let call =
-            Value(unsafe { LLVMBuildCall2(self.raw, signature, function.0, arguments.as_mut_ptr(), count, UNNAMED) });
+            Val(unsafe { LLVMBuildCall2(self.raw, signature, function.0, arguments.as_mut_ptr(), count, UNNAMED) });
         call.set_callee(function);
         call
     }
 
     /// Returns `value`, or nothing if its type is `void`.
-    pub fn return_value(&self, value: Value) {
+    pub fn return_value(&self, value: Val) {
         match value.ty().kind() {
             LLVMTypeKind::LLVMVoidTypeKind => unsafe { LLVMBuildRetVoid(self.raw) },
             _ => unsafe { LLVMBuildRet(self.raw, value.0) },
         };
     }
 
-    pub fn alloca(&self, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildAlloca(self.raw, ty.0, UNNAMED) })
+    pub fn alloca(&self, ty: Ty) -> Val {
+        Val(unsafe { LLVMBuildAlloca(self.raw, ty.0, UNNAMED) })
     }
 
-    pub fn load(&self, ty: Type, address: Value) -> Value {
-        Value(unsafe { LLVMBuildLoad2(self.raw, ty.0, address.0, UNNAMED) })
+    pub fn load(&self, ty: Ty, address: Val) -> Val {
+        Val(unsafe { LLVMBuildLoad2(self.raw, ty.0, address.0, UNNAMED) })
     }
 
     /// `fpext`, `fptrunc` or nothing.
-    pub fn convert_float(&self, value: Value, to: Type) -> Value {
-        Value(unsafe { LLVMBuildFPCast(self.raw, value.0, to.0, UNNAMED) })
+    pub fn convert_float(&self, value: Val, to: Ty) -> Val {
+        Val(unsafe { LLVMBuildFPCast(self.raw, value.0, to.0, UNNAMED) })
     }
 
-    pub fn bit_cast(&self, value: Value, to: Type) -> Value {
-        Value(unsafe { LLVMBuildBitCast(self.raw, value.0, to.0, UNNAMED) })
+    pub fn bit_cast(&self, value: Val, to: Ty) -> Val {
+        Val(unsafe { LLVMBuildBitCast(self.raw, value.0, to.0, UNNAMED) })
     }
 
-    pub fn field(&self, structure: Value, index: usize) -> Value {
-        Value(unsafe { LLVMBuildExtractValue(self.raw, structure.0, index as u32, UNNAMED) })
+    pub fn field(&self, structure: Val, index: usize) -> Val {
+        Val(unsafe { LLVMBuildExtractValue(self.raw, structure.0, index as u32, UNNAMED) })
     }
 
-    pub fn structure(&self, ty: Type, fields: impl IntoIterator<Item = Value>) -> Value {
+    pub fn structure(&self, ty: Ty, fields: impl IntoIterator<Item = Val>) -> Val {
         (0..).zip(fields).fold(ty.poison(), |whole, (index, field)| {
-            Value(unsafe { LLVMBuildInsertValue(self.raw, whole.0, field.0, index, UNNAMED) })
+            Val(unsafe { LLVMBuildInsertValue(self.raw, whole.0, field.0, index, UNNAMED) })
         })
     }
 
     /// One lane of a vector; a scalar is its own only lane.
-    pub fn lane(&self, value: Value, index: u32) -> Value {
-        let extract = |_| Value(unsafe { LLVMBuildExtractElement(self.raw, value.0, self.index(index), UNNAMED) });
-        value.ty().lanes().map_or(value, extract)
+    pub fn lane(&self, value: Val, index: u32) -> Val {
+        let extract = |_| Val(unsafe { LLVMBuildExtractElement(self.raw, value.0, self.index(index), UNNAMED) });
+        value.ty().vector_lanes().map_or(value, extract)
     }
 
     /// `value` with one lane replaced; a scalar is its own only lane.
-    pub fn with_lane(&self, value: Value, index: u32, lane: Value) -> Value {
-        let insert =
-            |_| Value(unsafe { LLVMBuildInsertElement(self.raw, value.0, lane.0, self.index(index), UNNAMED) });
-        value.ty().lanes().map_or(lane, insert)
+    pub fn with_lane(&self, value: Val, index: u32, lane: Val) -> Val {
+        let insert = |_| Val(unsafe { LLVMBuildInsertElement(self.raw, value.0, lane.0, self.index(index), UNNAMED) });
+        value.ty().vector_lanes().map_or(lane, insert)
     }
 
     fn index(&self, index: u32) -> LLVMValueRef {

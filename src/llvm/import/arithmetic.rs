@@ -5,9 +5,9 @@ use llvm_sys::LLVMOpcode::{self, *};
 
 use super::Outcome;
 use super::body::{Body, Held, Parts};
-use super::handles::Val;
 use super::memory::cast_address;
 use crate::ir::{Builder, Flags, FloatCond, FloatOp, Format, IntCond, Op, Rounding, Value};
+use crate::llvm::handles::Val;
 use crate::options::Contraction;
 use crate::target::Needs;
 

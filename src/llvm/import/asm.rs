@@ -3,11 +3,10 @@
 use smallvec::SmallVec;
 
 use super::body::{Body, Held, Parts};
-use super::handles::Val;
 use super::nvvm::effects;
-use super::unit::Attribute;
 use super::{Outcome, refuse};
 use crate::ir::{AsmOperand, Flags, InlineAsm, Op, Value};
+use crate::llvm::handles::{Attribute, Val};
 
 /// The width of the register that each constraint letter asks for.
 const REGISTERS: [(char, u16); 9] =

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::control::Blocks;
-use super::handles::Val;
 use super::rows::{Row, Rows};
 use super::types::Layout;
 use super::{Importer, Outcome, Refusal, refuse};
 use crate::ir::{Builder, Fault, Function, Module, Origin, SourceLine, Value};
+use crate::llvm::handles::Val;
 use crate::options::DebugInfo;
 
 pub type Parts = SmallVec<[Value; 4]>;

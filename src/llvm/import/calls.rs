@@ -4,13 +4,12 @@ use llvm_sys::LLVMValueKind::{LLVMFunctionValueKind, LLVMInlineAsmValueKind};
 use smallvec::SmallVec;
 
 use super::body::{Body, Held, Parts};
-use super::handles::{Ty, Val};
 use super::memory::fixed_size;
 use super::parameters::extension;
-use super::unit::Attribute;
 use super::{Outcome, Refusal, refuse};
 use crate::abi::{Form, Param, Transfer};
 use crate::ir::{Access, CallSite, Fault, Flags, Op, Region, Value};
+use crate::llvm::handles::{Attribute, Ty, Val};
 use crate::target::Space;
 
 /// PTX can only copy an argument access by access.

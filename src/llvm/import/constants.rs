@@ -3,9 +3,9 @@
 use llvm_sys::LLVMValueKind::*;
 
 use super::body::{Body, Held, Parts};
-use super::handles::Val;
 use super::{Outcome, Refusal, refuse};
 use crate::ir::{Facts, Op, Value};
+use crate::llvm::handles::Val;
 use crate::target::Space;
 
 impl Body<'_, '_> {

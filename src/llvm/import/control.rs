@@ -4,9 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::body::{Body, Held, Parts};
-use super::handles::{BasicBlock, Val};
-use super::unit::Attribute;
 use crate::ir::{Block, Flags, Function, Op};
+use crate::llvm::handles::{Attribute, BasicBlock, Val};
 
 pub struct Blocks {
     pub current: Option<BasicBlock>,

@@ -4,11 +4,11 @@ use llvm_sys::LLVMOpcode::*;
 use llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
 use llvm_sys::LLVMValueKind::*;
 
-use super::handles::Val;
 use super::memory::element_offsets;
 use super::{Importer, Outcome, Refusal, refuse};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Definition, Initializer, Module, Relocation, SymbolId, mask};
+use crate::llvm::handles::Val;
 use crate::target::Space;
 
 /// A number, or a number of bytes past the address of a symbol.

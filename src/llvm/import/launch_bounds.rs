@@ -1,9 +1,9 @@
 //! A kernel's launch bounds, from its attributes.
 
-use super::handles::Val;
 use super::{Outcome, refuse};
 use crate::diagnostic::Diagnostic;
 use crate::ir::LaunchBounds;
+use crate::llvm::handles::Val;
 use crate::target::{Needs, Target};
 
 const CLUSTERS: Needs = Needs::new(90, 78);

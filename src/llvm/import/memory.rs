@@ -5,12 +5,11 @@ use llvm_sys::LLVMAtomicRMWBinOp::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, Held, Parts};
-use super::handles::{Ty, Val};
 use super::types::Layout;
-use super::unit::Unit;
 use super::{Outcome, refuse};
 use crate::abi::vector_lanes;
 use crate::ir::{Access, AtomicOp, Builder, Flags, FrameSlot, IntCond, Op, Ordering, Region, Scope, Value};
+use crate::llvm::handles::{Ty, Unit, Val};
 use crate::target::{Space, Target};
 
 /// Moves an address from one space to another, by way of the generic one.

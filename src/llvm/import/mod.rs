@@ -11,7 +11,6 @@ mod builtins;
 mod calls;
 mod constants;
 mod control;
-mod handles;
 mod initializer;
 mod launch_bounds;
 mod memory;
@@ -22,18 +21,16 @@ mod signatures;
 mod switch;
 mod symbols;
 mod types;
-mod unit;
 mod vectors;
 
 use rustc_hash::FxHashMap;
 
 use self::builtins::Builtin;
-use self::handles::Val;
 use self::signatures::Signatures;
 use self::types::Types;
-use self::unit::{DebugFile, Unit};
 use crate::diagnostic::{Diagnostic, Position};
 use crate::ir::{Fault, Function, Module, Origin, Scope, SymbolId};
+use crate::llvm::handles::{DebugFile, Unit, Val};
 use crate::options::Options;
 use crate::target::Target;
 

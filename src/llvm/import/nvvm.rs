@@ -4,10 +4,9 @@ use llvm_sys::LLVMValueKind::{LLVMConstantExprValueKind, LLVMGlobalVariableValue
 use smallvec::SmallVec;
 
 use super::body::{Body, Held, Parts};
-use super::handles::{Ty, Val};
-use super::unit::Attribute;
 use super::{Importer, Outcome, refuse};
 use crate::ir::{Flags, IntrinsicDecl, IntrinsicId, Module, Op, Shape, Value};
+use crate::llvm::handles::{Attribute, Ty, Val};
 use crate::target::Space;
 
 #[derive(Clone, Copy)]

@@ -2,10 +2,9 @@
 
 use super::Outcome;
 use super::body::{Body, Held, Parts};
-use super::handles::Val;
-use super::unit::{Attribute, Attributes};
 use crate::abi::{Form, Param, Transfer};
 use crate::ir::{Access, Flags, Op, Region, Value};
+use crate::llvm::handles::{Attribute, Attributes, Val};
 use crate::target::Space;
 
 /// How a narrow integer fills its register, by the first of these attribute lists that says.

@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
-use super::handles::{Ty, Val};
 use super::memory::fixed_size;
 use super::types::Types;
-use super::unit::{Attribute, Attributes, Unit};
 use super::{Outcome, refuse};
 use crate::abi::{self, Aliasing, Cell, Param, Position, Signature};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Kind;
+use crate::llvm::handles::{Attribute, Attributes, Ty, Unit, Val};
 use crate::options::BoolVectorAbi;
 use crate::target::{Space, Triple};
-
-const PTX_KERNEL: u32 = llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32;
 
 pub struct Signatures<'m> {
     unit: Unit<'m>,
@@ -33,7 +30,7 @@ impl<'m> Signatures<'m> {
 
     pub fn of_function(&mut self, function: Val) -> Outcome<Signature> {
         use llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
-        let (ty, in_kernel) = (function.value_type(), function.calling_convention() == PTX_KERNEL);
+        let (ty, in_kernel) = (function.value_type(), function.is_kernel());
         let is_direct_call = |user: Val| {
             let passes_itself = || (0..user.argument_count()).any(|index| user.operand(index) == function);
             user.is_call() && user.call_type() == ty && !passes_itself()

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::body::Body;
-use super::handles::Val;
 use crate::ir::{Block, Builder, IntCond, Op, Value, mask, sign_extend};
+use crate::llvm::handles::Val;
 use crate::target::Needs;
 
 /// An indirect branch costs about as much as searching among this many ranges.

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use llvm_sys::LLVMLinkage::*;
 use rustc_hash::FxHashMap;
 
-use super::handles::Val;
 use super::memory::fixed_size;
-use super::unit::Attribute;
 use super::{Importer, Outcome, Refusal, builtins, launch_bounds, refuse};
 use crate::abi::{Form, Opaque};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Definition, Format, FunctionDecl, Kind, Linkage, Module, Symbol, SymbolId, Variable};
+use crate::llvm::handles::{Attribute, Val};
 use crate::target::{Needs, Space};
 
 /// What the upgrade leaves in `!nvvm.annotations` about each global: its keys and their values.

@@ -5,11 +5,10 @@ use std::rc::Rc;
 use llvm_sys::LLVMTypeKind::*;
 use rustc_hash::FxHashMap;
 
-use super::handles::Ty;
-use super::unit::Unit;
 use super::{Outcome, refuse};
 use crate::abi::{self, Cell};
 use crate::ir::{Format, Kind};
+use crate::llvm::handles::{Ty, Unit};
 use crate::target::{Space, Triple};
 
 const MAX_INT_BITS: u32 = 8192;

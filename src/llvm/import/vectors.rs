@@ -2,9 +2,9 @@
 
 use super::Outcome;
 use super::body::{Body, Held, Parts};
-use super::handles::Val;
 use super::types::Layout;
 use crate::ir::{Builder, IntCond, Op, Value};
+use crate::llvm::handles::Val;
 
 impl Body<'_, '_> {
     fn part(&mut self, held: Held, index: usize) -> Value {

@@ -8,7 +8,7 @@ use llvm_sys::LLVMVisibility::LLVMProtectedVisibility;
 
 use super::Rewriter;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::handles::Value;
+use crate::llvm::handles::Val;
 use crate::llvm::read::Machine;
 use crate::source::Source;
 
@@ -34,26 +34,26 @@ impl Rewriter<'_, '_> {
     }
 
     fn lower_list(&self, list: &str, phase: Phase) -> Result<(), Diagnostic> {
-        let Some(list) = self.contents.variable(list).filter(|list| !list.is_used()) else { return Ok(()) };
-        let entry = |entry: Value| match entry.operands()[..] {
-            [priority, function, ..] if function.is_global() => Some((priority.as_integer()?.0, function)),
+        let Some(list) = self.unit.variable(list).filter(|list| !list.is_used()) else { return Ok(()) };
+        let entry = |entry: Val| match entry.operands()[..] {
+            [priority, function, ..] if function.is_global() => Some((priority.as_int()?, function)),
             _ => None,
         };
         let mut entries: Vec<_> =
-            list.definition().map(Value::operands).into_iter().flatten().filter_map(entry).collect();
+            list.definition().map(Val::operands).into_iter().flatten().filter_map(entry).collect();
         list.erase_global();
         if entries.is_empty() {
             return Ok(());
         }
 
         // The hash keeps the names apart in modules that are linked together.
-        let digest = md5::compute(self.contents.source_file_name());
+        let digest = md5::compute(self.unit.source_file_name().as_bytes());
         let hash = u128::from_le_bytes(digest.0) as u64;
         for (priority, function) in &entries {
             // llc has already made an internal name legal by this point, in its usual way.
             let legal_name = function.name().replace('.', if function.is_local() { "_$_" } else { "_" });
             let name = format!("__{}_array_object_{legal_name}_{hash:x}_{priority}", phase.name());
-            self.contents.add_constant(&name, CONSTANT_SPACE, *function).set_visibility(LLVMProtectedVisibility);
+            self.unit.add_constant(&name, CONSTANT_SPACE, *function).set_visibility(LLVMProtectedVisibility);
         }
 
         entries.sort_by_key(|&(priority, _)| priority);
@@ -64,7 +64,7 @@ impl Rewriter<'_, '_> {
         let kernel = self.session.read(&source, |_| Ok(Machine::of(self.module)))?;
         self.session.link(self.module, kernel, &source)?;
         for (index, &(_, function)) in entries.iter().enumerate() {
-            if let Some(placeholder) = self.contents.function(&placeholder(index)) {
+            if let Some(placeholder) = self.unit.function(&placeholder(index)) {
                 placeholder.replace_uses_with(function);
                 placeholder.erase_global();
             }

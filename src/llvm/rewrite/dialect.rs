@@ -4,18 +4,17 @@
 
 use super::Rewriter;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::handles::{Builder, Type, Value};
+use crate::llvm::handles::{Builder, Ty, Val};
 
 const PREFIX: &str = "llvm.nvvm.";
 
 /// The intrinsic that a call becomes, less [`PREFIX`], and its arguments.
-type Translation = (String, Vec<Value>);
+type Translation = (String, Vec<Val>);
 
 impl Rewriter<'_, '_> {
     pub(super) fn translate_nvvm_dialect(&self) -> Result<(), Vec<Diagnostic>> {
         let mut errors = Vec::new();
-        for function in self.contents.declarations(PREFIX).into_iter().filter(|function| !function.is_known_intrinsic())
-        {
+        for function in self.unit.declarations(PREFIX).into_iter().filter(|function| function.intrinsic_id() == 0) {
             let name = function.name()[PREFIX.len()..].to_owned();
             // A function's calls tend to share their fault, so one is reported.
             let fault = function.calls().into_iter().find_map(|call| {
@@ -30,10 +29,10 @@ impl Rewriter<'_, '_> {
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
-    fn replace_call(&self, call: Value, (name, arguments): Translation) -> Result<(), String> {
+    fn replace_call(&self, call: Val, (name, arguments): Translation) -> Result<(), String> {
         let overloads: Vec<_> = arguments.iter().map(|argument| argument.ty()).filter(|ty| ty.is_pointer()).collect();
-        let intrinsic = self.contents.intrinsic(&format!("{PREFIX}{name}"), &overloads).ok_or("has no such form")?;
-        let parameters = intrinsic.value_type().parameters();
+        let intrinsic = self.unit.intrinsic(&format!("{PREFIX}{name}"), &overloads).ok_or("has no such form")?;
+        let parameters = intrinsic.value_type().params();
         let wrong_type = || "has the wrong type".to_owned();
         if !all_cast(arguments.iter().map(|argument| argument.ty()), &parameters) {
             return Err(wrong_type());
@@ -48,7 +47,7 @@ impl Rewriter<'_, '_> {
 }
 
 /// `None` for a name that is not NVVM's either, which the back end reports. An error is worded to follow the name.
-fn translate(name: &str, mut arguments: Vec<Value>) -> Result<Option<Translation>, String> {
+fn translate(name: &str, mut arguments: Vec<Val>) -> Result<Option<Translation>, String> {
     let mut choose = |index, choices| take_choice(&mut arguments, index, choices);
     let parts: Vec<_> = name.split('.').collect();
     let translated = match parts[..] {
@@ -89,28 +88,28 @@ const LAYOUTS: &[(u64, &str)] = &[(0, "row"), (1, "col")];
 
 /// Removes the constant argument at `index`, and returns the choice that it encodes.
 fn take_choice(
-    arguments: &mut Vec<Value>,
+    arguments: &mut Vec<Val>,
     index: usize,
     choices: &[(u64, &'static str)],
 ) -> Result<&'static str, String> {
-    let (code, _) = arguments.get(index).and_then(|argument| argument.as_integer()).ok_or("needs a constant mode")?;
+    let code = arguments.get(index).and_then(|argument| argument.as_int()).ok_or("needs a constant mode")?;
     arguments.remove(index);
     let choice = choices.iter().find(|&&(known, _)| known == code);
     choice.map(|&(_, name)| name).ok_or_else(|| format!("has no mode {code}"))
 }
 
-fn all_cast(from: impl ExactSizeIterator<Item = Type>, to: &[Type]) -> bool {
+fn all_cast(from: impl ExactSizeIterator<Item = Ty>, to: &[Ty]) -> bool {
     from.len() == to.len() && from.zip(to).all(|(from, &to)| from.has_bits_of(to))
 }
 
 /// The result of LLVM's intrinsic in the type of NVVM's.
-fn adapt(builder: &Builder, result: Value, wanted: Type) -> Option<Value> {
+fn adapt(builder: &Builder, result: Val, wanted: Ty) -> Option<Val> {
     let (found, fields) = (result.ty().fields(), wanted.fields());
     if result.ty() == wanted {
         Some(result)
     } else if found.is_empty() {
         // A vote sets one field or the other.
-        let field = |&ty: &Type| if ty == result.ty() { result } else { ty.zero() };
+        let field = |&ty: &Ty| if ty == result.ty() { result } else { ty.zero() };
         fields.contains(&result.ty()).then(|| builder.structure(wanted, fields.iter().map(field)))
     } else {
         // A fragment holds pairs of halves as integers.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::Rewriter;
 use super::reflect::REFLECT;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::handles::{Contents, Value};
+use crate::llvm::handles::{Unit, Val};
 use crate::source::Source;
 use crate::toolkit;
 
@@ -14,7 +14,7 @@ use crate::toolkit;
 const LINKED_REFLECT: &str = "libdevice.reflect";
 
 /// A function that the module declares, and the name of the one in libdevice that is to define it.
-pub type Wanted = (Value, String);
+pub type Wanted = (Val, String);
 
 impl Rewriter<'_, '_> {
     /// Defines the `__nv_*` functions that the module uses, or warns that they stay undefined.
@@ -38,7 +38,7 @@ impl Rewriter<'_, '_> {
     }
 
     fn undefined_calls(&self) -> Vec<Wanted> {
-        let used = self.contents.declarations("__nv_").into_iter().filter(|function| function.is_used());
+        let used = self.unit.declarations("__nv_").into_iter().filter(|function| function.is_used());
         used.map(|function| (function, function.name().into_owned())).collect()
     }
 
@@ -51,13 +51,14 @@ impl Rewriter<'_, '_> {
     /// Gives each wanted function that `library` has an internal definition, and inlines those when optimising.
     pub(super) fn link_libdevice(&self, library: &Source, wanted: &[Wanted]) -> Result<(), Diagnostic> {
         let module = self.session.read_lazily(library)?;
-        let offered = Contents::of(&module);
+        let offered = Unit::new(&module);
         let mut names = FxHashSet::default();
         for (declaration, name) in wanted {
             let Some(definition) = offered.function(name).filter(|found| !found.is_declaration()) else { continue };
             if definition.value_type() != declaration.value_type() {
-                let error = Diagnostic::error(format!("`{name}` is declared as `{}`", declaration.value_type()));
-                return Err(error.remedy(format!("libdevice defines it as `{}`", definition.value_type())));
+                let error =
+                    Diagnostic::error(format!("`{name}` is declared as `{}`", declaration.value_type().to_text()));
+                return Err(error.remedy(format!("libdevice defines it as `{}`", definition.value_type().to_text())));
             }
             definition.set_name(&declaration.name());
             names.insert(declaration.name().into_owned());
@@ -75,9 +76,9 @@ impl Rewriter<'_, '_> {
 
         names
             .iter()
-            .filter_map(|name| self.contents.function(name))
+            .filter_map(|name| self.unit.function(name))
             .for_each(|linked| linked.set_linkage(LLVMInternalLinkage));
-        self.contents.function(LINKED_REFLECT).inspect(|&reflect| self.answer_libdevice(reflect));
+        self.unit.function(LINKED_REFLECT).inspect(|&reflect| self.answer_libdevice(reflect));
         // libdevice marks its entry points `alwaysinline`.
         if self.options.opt_level > 0 { self.session.inline_marked_calls(self.module) } else { Ok(()) }
     }

@@ -9,7 +9,7 @@ mod symbols;
 
 use inkwell::module::Module;
 
-use super::handles::Contents;
+use super::handles::Unit;
 use super::{Pipeline, Session, verify_optimized};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
@@ -19,7 +19,7 @@ use crate::target::Target;
 struct Rewriter<'a, 'context> {
     session: &'a Session,
     module: &'a Module<'context>,
-    contents: Contents,
+    unit: Unit<'a>,
     target: Target,
     options: &'a Options,
 }
@@ -27,7 +27,7 @@ struct Rewriter<'a, 'context> {
 impl Session {
     /// Runs every rewrite. Each costs next to nothing on a module that does not need it.
     pub fn rewrite(&self, module: &Module, target: Target, options: &Options) -> Result<(), Vec<Diagnostic>> {
-        let rewriter = Rewriter { session: self, module, contents: Contents::of(module), target, options };
+        let rewriter = Rewriter { session: self, module, unit: Unit::new(module), target, options };
         rewriter.translate_nvvm_dialect()?;
         rewriter.lower_constructors()?;
         // These precede LLVM's passes, to which a call of a kernel is undefined behaviour.

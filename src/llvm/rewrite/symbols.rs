@@ -4,16 +4,16 @@ use llvm_sys::LLVMLinkage::*;
 
 use super::Rewriter;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::handles::{Builder, Place, Value};
+use crate::llvm::handles::{Attribute, Builder, Val};
 
 impl Rewriter<'_, '_> {
     /// Leaves only visible, strong aliases of strong device functions, and those only where the target has `.alias`.
     pub(super) fn resolve_aliases(&self) {
         // Seeing through aliases first also shortens every chain of them.
-        for alias in self.contents.aliases().filter(|&alias| !is_replaceable(alias)) {
+        for alias in self.unit.aliases().filter(|&alias| !is_replaceable(alias)) {
             alias.definition().inspect(|&aliasee| alias.replace_uses_with(aliasee));
         }
-        for alias in self.contents.aliases() {
+        for alias in self.unit.aliases() {
             let Some(aliasee) = alias.definition() else { continue };
             if alias.is_local() || self.export(alias, aliasee.without_casts()) {
                 alias.replace_uses_with(aliasee);
@@ -23,9 +23,9 @@ impl Rewriter<'_, '_> {
     }
 
     /// Gives the name of `alias` to something else, if it must and can. Returns whether the alias is to go.
-    fn export(&self, alias: Value, aliasee: Value) -> bool {
+    fn export(&self, alias: Val, aliasee: Val) -> bool {
         let has_directive = self.target.sm.number >= 30 && self.target.ptx.0 >= 63;
-        let is_strong = |global: Value| global.is_local() || global.linkage() == LLVMExternalLinkage;
+        let is_strong = |global: Val| global.is_local() || global.linkage() == LLVMExternalLinkage;
         if aliasee.is_function() && !aliasee.is_kernel() && has_directive && is_strong(alias) && is_strong(aliasee) {
             return false;
         }
@@ -52,37 +52,38 @@ impl Rewriter<'_, '_> {
 
     /// PTX cannot call an entry, so such calls go to a device function with the same body.
     pub(super) fn copy_called_kernels(&self) -> Result<(), Diagnostic> {
-        let kernels = self.contents.functions().filter(|function| function.is_kernel() && !function.is_declaration());
+        let kernels = self.unit.functions().filter(|function| function.is_kernel() && !function.is_declaration());
         let called: Vec<_> =
             kernels.map(|kernel| (kernel, kernel.calls())).filter(|(_, calls)| !calls.is_empty()).collect();
         for (kernel, calls) in &called {
             let (copy, call_of_kernel) = self.forwarder_to(*kernel);
             copy.set_linkage(LLVMInternalLinkage);
             copy.set_name(&format!("{}$device", kernel.name()));
-            copy.set_convention(llvm_sys::LLVMCallConv::LLVMCCallConv as u32);
-            for place in (1..=copy.parameters().len() as u32).map(Place).chain([Place::FUNCTION]) {
-                copy.remove_string_attributes(place, "nvvm.");
-            }
+            copy.set_convention(llvm_sys::LLVMCallConv::LLVMCCallConv);
+            copy.attributes().remove_strings("nvvm.");
+            (0..copy.params().len() as u32).for_each(|index| copy.param_attributes(index).remove_strings("nvvm."));
             calls.iter().for_each(|call| call.set_callee(copy));
             // The C API cannot clone a function, but the inliner can.
-            call_of_kernel.mark_call("alwaysinline");
+            call_of_kernel.attributes().set(Attribute::AlwaysInline, 0);
         }
         if called.is_empty() { Ok(()) } else { self.session.inline_marked_calls(self.module) }
     }
 
     /// A new function with the attributes of `function` that only calls it; and that call.
-    fn forwarder_to(&self, function: Value) -> (Value, Value) {
-        let forwarder = self.contents.add_function("", function.value_type());
+    fn forwarder_to(&self, function: Val) -> (Val, Val) {
+        let forwarder = self.unit.add_function("", function.value_type());
         forwarder.copy_attributes_of(function);
         let builder = Builder::defining(forwarder);
-        let call = builder.call(function, &forwarder.parameters());
-        call.pass_as_declared_by(function);
+        let call = builder.call(function, &forwarder.params());
+        for position in 0..=function.params().len() as u32 {
+            call.attributes_at(position).copy_from(function.attributes_at(position));
+        }
         builder.return_value(call);
         (forwarder, call)
     }
 }
 
 /// Whether another module may define the same name differently.
-fn is_replaceable(global: Value) -> bool {
+fn is_replaceable(global: Val) -> bool {
     matches!(global.linkage(), LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage)
 }

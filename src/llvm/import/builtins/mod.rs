@@ -6,10 +6,9 @@ mod lanes;
 mod masked;
 
 use super::body::{Body, Held};
-use super::handles::Val;
-use super::unit::Attribute;
 use super::{Outcome, refuse};
 use crate::ir::{AsmOperand, Builder, Flags, InlineAsm, Op, Region, Value};
+use crate::llvm::handles::{Attribute, Val};
 use crate::target::Space;
 
 pub type Builtin = fn(&mut Body, Val) -> Outcome<Held>;

@@ -1,4 +1,4 @@
-//! A safe view of the whole module: its lists, its data layout, and the attributes of its functions and calls.
+//! The whole module: its lists, its data layout and its source files.
 
 use std::borrow::Cow;
 use std::ffi::CStr;
@@ -10,11 +10,11 @@ use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 
-use super::handles::{Ty, Val, optional, text};
+use super::{Ty, Val, optional, text};
 
 #[derive(Clone, Copy)]
 pub struct Unit<'m> {
-    module: LLVMModuleRef,
+    pub(super) module: LLVMModuleRef,
     layout: LLVMTargetDataRef,
     lifetime: PhantomData<&'m ()>,
 }
@@ -49,6 +49,35 @@ impl<'m> Unit<'m> {
         self.list(LLVMGetFirstGlobalIFunc, LLVMGetNextGlobalIFunc)
     }
 
+    /// The functions without a body whose names start with `prefix`.
+    pub fn declarations(self, prefix: &str) -> Vec<Val> {
+        self.functions().filter(|function| function.is_declaration() && function.name().starts_with(prefix)).collect()
+    }
+
+    pub fn function(self, name: &str) -> Option<Val> {
+        optional(unsafe { LLVMGetNamedFunctionWithLength(self.module, name.as_ptr().cast(), name.len()) })
+    }
+
+    pub fn variable(self, name: &str) -> Option<Val> {
+        optional(unsafe { LLVMGetNamedGlobalWithLength(self.module, name.as_ptr().cast(), name.len()) })
+    }
+
+    pub fn source_file_name(self) -> Cow<'m, str> {
+        text(|length| unsafe { LLVMGetSourceFileName(self.module, length) })
+    }
+
+    /// The value of an integer module flag.
+    pub fn flag(self, key: &str) -> Option<u64> {
+        let flag = unsafe { LLVMGetModuleFlag(self.module, key.as_ptr().cast(), key.len()) };
+        let flag = (!flag.is_null()).then(|| Val(unsafe { LLVMMetadataAsValue(self.context(), flag) }))?;
+        // The C API shows a constant's metadata as a node of one operand.
+        (*flag.node_operands().first()?)?.as_int()
+    }
+
+    pub(super) fn context(self) -> LLVMContextRef {
+        unsafe { LLVMGetModuleContext(self.module) }
+    }
+
     pub fn asm(self) -> Cow<'m, str> {
         text(|length| unsafe { LLVMGetModuleInlineAsm(self.module, length) })
     }
@@ -61,11 +90,11 @@ impl<'m> Unit<'m> {
     }
 
     pub fn metadata_kind(self, name: &str) -> u32 {
-        unsafe { LLVMGetMDKindIDInContext(LLVMGetModuleContext(self.module), name.as_ptr().cast(), name.len() as u32) }
+        unsafe { LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32) }
     }
 
     pub fn sync_scope(self, name: &str) -> u32 {
-        unsafe { LLVMGetSyncScopeID(LLVMGetModuleContext(self.module), name.as_ptr().cast(), name.len()) }
+        unsafe { LLVMGetSyncScopeID(self.context(), name.as_ptr().cast(), name.len()) }
     }
 
     /// The distance between two objects of a sized type in an array.
@@ -115,68 +144,5 @@ impl Val {
             (!file.is_null())
                 .then(|| (DebugFile(file), LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location)))
         }
-    }
-
-    /// The attributes of a function or a call as a whole.
-    pub fn attributes(self) -> Attributes {
-        Attributes { owner: self, index: llvm_sys::LLVMAttributeFunctionIndex }
-    }
-
-    pub fn result_attributes(self) -> Attributes {
-        Attributes { owner: self, index: llvm_sys::LLVMAttributeReturnIndex }
-    }
-
-    pub fn param_attributes(self, index: u32) -> Attributes {
-        Attributes { owner: self, index: index + 1 }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Attributes {
-    owner: Val,
-    index: u32,
-}
-
-macro_rules! attributes {
-    ($($variant:ident $name:literal,)*) => {
-        #[derive(Clone, Copy)]
-        pub enum Attribute { $($variant),* }
-
-        const ATTRIBUTE_NAMES: &[&str] = &[$($name),*];
-    };
-}
-
-attributes! {
-    Align "align", AlignStack "alignstack", ByVal "byval", Convergent "convergent", Memory "memory",
-    NoAlias "noalias", NoReturn "noreturn", ReadNone "readnone", ReadOnly "readonly", SignExt "signext",
-    WillReturn "willreturn", ZeroExt "zeroext",
-}
-
-impl Attributes {
-    fn get(self, attribute: Attribute) -> Option<LLVMAttributeRef> {
-        static KINDS: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
-            let kind = |name: &&str| unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
-            ATTRIBUTE_NAMES.iter().map(kind).collect()
-        });
-        let get = if self.owner.is_call() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
-        Some(unsafe { get(self.owner.0, self.index, KINDS[attribute as usize]) }).filter(|found| !found.is_null())
-    }
-
-    pub fn has(self, attribute: Attribute) -> bool {
-        self.get(attribute).is_some()
-    }
-
-    pub fn number(self, attribute: Attribute) -> Option<u64> {
-        self.get(attribute).map(|found| unsafe { LLVMGetEnumAttributeValue(found) })
-    }
-
-    pub fn byval_type(self) -> Option<Ty> {
-        self.get(Attribute::ByVal).map(|found| Ty(unsafe { LLVMGetTypeAttributeValue(found) }))
-    }
-
-    pub fn string<'a>(self, key: &str) -> Option<Cow<'a, str>> {
-        let get = if self.owner.is_call() { LLVMGetCallSiteStringAttribute } else { LLVMGetStringAttributeAtIndex };
-        let found = unsafe { get(self.owner.0, self.index, key.as_ptr().cast(), key.len() as u32) };
-        (!found.is_null()).then(|| text(|length| unsafe { LLVMGetStringAttributeValue(found, length) }))
     }
 }

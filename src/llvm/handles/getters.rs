@@ -1,10 +1,7 @@
-//! Safe, copyable views of the values, types and blocks of a verified module that outlives them.
-//!
-//! LLVM's getters do not check what they are given, so each method here says which kind of value it is for, and the
-//! importer calls it only after looking at the kind or the opcode.
+//! LLVM's getters for values, types and blocks, each under the kind of value that it is for.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 use std::iter::successors;
 use std::slice;
 
@@ -14,6 +11,8 @@ use llvm_sys::{
     LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind,
 };
 
+use crate::llvm::session::take_message;
+
 unsafe extern "C" {
     // llvm-sys declares the size as a value rather than a pointer.
     #[link_name = "LLVMGetRawDataValues"]
@@ -21,10 +20,10 @@ unsafe extern "C" {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Val(pub(super) LLVMValueRef);
+pub struct Val(pub(in crate::llvm) LLVMValueRef);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Ty(pub(super) LLVMTypeRef);
+pub struct Ty(pub(in crate::llvm) LLVMTypeRef);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BasicBlock(LLVMBasicBlockRef);
@@ -46,7 +45,7 @@ fn truth(answer: LLVMBool) -> bool {
     answer != 0
 }
 
-pub(super) fn optional(value: LLVMValueRef) -> Option<Val> {
+pub fn optional(value: LLVMValueRef) -> Option<Val> {
     (!value.is_null()).then_some(Val(value))
 }
 
@@ -55,9 +54,7 @@ fn optional_block(block: LLVMBasicBlockRef) -> Option<BasicBlock> {
 }
 
 /// The string behind a getter that returns its start and writes its length.
-pub(super) fn text<'a, Length: Default + TryInto<usize>>(
-    get: impl FnOnce(&mut Length) -> *const c_char,
-) -> Cow<'a, str> {
+pub fn text<'a, Length: Default + TryInto<usize>>(get: impl FnOnce(&mut Length) -> *const c_char) -> Cow<'a, str> {
     let mut length = Length::default();
     let start = get(&mut length);
     match length.try_into() {
@@ -66,17 +63,15 @@ pub(super) fn text<'a, Length: Default + TryInto<usize>>(
     }
 }
 
-fn take_message(message: *mut c_char) -> String {
-    let text = unsafe { CStr::from_ptr(message) }.to_string_lossy().trim().to_owned();
-    unsafe { LLVMDisposeMessage(message) };
-    text
+fn printed(message: *mut c_char) -> String {
+    unsafe { take_message(message) }.trim().to_owned()
 }
 
 getters!(Val {
     // Any value.
     kind() -> LLVMValueKind = LLVMGetValueKind;
     ty() -> Ty = LLVMTypeOf => Ty;
-    to_text() -> String = LLVMPrintValueToString => take_message;
+    to_text() -> String = LLVMPrintValueToString => printed;
     is_used() -> bool = LLVMGetFirstUse => |first: LLVMUseRef| !first.is_null();
     // Instructions, and constants that have operands.
     operand(index: u32) -> Val = LLVMGetOperand => Val;
@@ -217,7 +212,7 @@ impl Val {
 
     /// The operands of a metadata node; none for any other value.
     pub fn node_operands(self) -> Vec<Option<Val>> {
-        if optional(unsafe { LLVMIsAMDNode(self.0) }).is_none() {
+        if !self.is_node() {
             return Vec::new();
         }
         let mut operands = vec![std::ptr::null_mut(); unsafe { LLVMGetMDNodeNumOperands(self.0) } as usize];
@@ -233,7 +228,7 @@ impl Val {
 
 getters!(Ty {
     kind() -> LLVMTypeKind = LLVMGetTypeKind;
-    to_text() -> String = LLVMPrintTypeToString => take_message;
+    to_text() -> String = LLVMPrintTypeToString => printed;
     is_sized() -> bool = LLVMTypeIsSized => truth;
     int_bits() -> u32 = LLVMGetIntTypeWidth;
     address_space() -> u32 = LLVMGetPointerAddressSpace;
