@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use crate::compile::{Compiled, Kernel, compile_module};
+use crate::compile::{Compiled, Kernel, capped, compile_module};
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{self, Session};
 use crate::options::Options;
@@ -67,10 +67,10 @@ pub(crate) fn compile_then(sources: &[Source], options: &Options, finish: fn(Ses
         let session = Session::new();
         let compiled = catch_unwind(AssertUnwindSafe(|| compile_in(&session, sources, options)));
         let compiled = compiled.unwrap_or_else(|panic| Err(Diagnostic::from_panic(panic).into()));
-        let mut diagnostics = session.take_warnings();
+        let mut diagnostics = capped(session.take_warnings());
         finish(session);
         let Compiled { ptx, kernels, diagnostics: found, report } =
-            compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
+            compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics: capped(diagnostics), ..Compiled::default() });
         diagnostics.extend(found);
         match ptx {
             Some(ptx) => Ok(Output { ptx, kernels, warnings: diagnostics, report }),

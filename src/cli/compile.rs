@@ -53,6 +53,7 @@ pub fn run(arguments: Arguments, program: Program) -> Result<()> {
     options.libdevice = options.libdevice.or_else(|| ptxas.libdevice());
 
     let sources = inputs.iter().map(|path| files::read_source(path)).collect::<Result<Vec<_>>>()?;
+    crate::llvm::reserve_heap_for(&sources);
     let compiled = compile_then(&sources, &options, std::mem::forget).inspect_err(|failure| tell(&failure.report))?;
     tell(&compiled.report);
     tell_all(&compiled.warnings);

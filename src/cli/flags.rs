@@ -101,9 +101,6 @@ pub struct CompileFlags {
     /// Show the IR instruction behind each group of PTX instructions
     #[arg(long, switch = (), help_heading = CODE)]
     asm_verbose: Option<bool>,
-    /// Accepted as llc accepts it; ptxas forms mad.wide by itself
-    #[arg(long, switch = (), help_heading = CODE)]
-    nvptx_mad_wide_opt: Option<bool>,
     /// The most threads to use [default: one per core]
     #[arg(short = 'j', value_name = "N", help_heading = CODE)]
     threads: Option<usize>,
@@ -120,6 +117,12 @@ pub struct CompileFlags {
     /// Print the time that each step takes
     #[arg(long, switch = (), help_heading = INSPECTION)]
     time_passes: Option<bool>,
+
+    /// llc's hints to passes that ptxas makes needless, and its options for other targets
+    #[arg(long = "nvptx-mad-wide-opt", aliases = ["nvptx-sched4reg", "disable-post-ra"], switch = (), hide = true)]
+    _ignored_switch: Option<bool>,
+    #[arg(long = "relocation-model", aliases = ["frame-pointer", "code-model"], hide = true)]
+    _ignored_option: Option<String>,
 }
 
 impl CompileFlags {
@@ -133,7 +136,7 @@ impl CompileFlags {
         Options {
             triple: self.mtriple,
             arch: self.march,
-            cpu: self.mcpu,
+            cpu: self.mcpu.filter(|name| !name.is_empty()),
             features: self.mattr,
             opt_level: self.opt_level,
             short_pointers: self.nvptx_short_ptr.unwrap_or_default(),
@@ -186,6 +189,9 @@ fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl 
 }
 
 fn known_sm(name: &str) -> Result<String, String> {
+    if name.is_empty() {
+        return Ok(String::new());
+    }
     Sm::parse(name).map(|_| name.into()).map_err(|error| error.remedy.unwrap_or(error.message))
 }
 

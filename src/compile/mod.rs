@@ -87,7 +87,7 @@ fn check_pass_names(options: &Options) -> Result<(), Diagnostic> {
     }
 }
 
-fn capped(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn capped(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut counts = [0; 2];
     diagnostics.retain(|diagnostic| {
         counts[usize::from(diagnostic.is_error())] += 1;

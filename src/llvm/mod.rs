@@ -22,6 +22,6 @@ mod verify;
 pub use crash::install_handlers;
 pub use passes::{Pipeline, bitcode_of, set_pass_options, set_target_attributes, verify_optimized};
 pub use read::target_of;
-pub use runtime::with_stack_for;
+pub use runtime::{reserve_heap_for, with_stack_for};
 pub use session::Session;
 pub use upgrade::Upgraded;

@@ -1,4 +1,4 @@
-//! What LLVM needs from the process around it: symbols, global options and a deep stack.
+//! What LLVM needs from the process around it: symbols, global options, a deep stack and a heap.
 
 use std::ffi::c_void;
 use std::sync::Once;
@@ -65,12 +65,40 @@ pub fn with_stack_for<T>(sources: &[Source], work: impl FnOnce() -> T) -> T {
     const BASE: usize = 64 << 20;
     const PER_INPUT_BYTE: usize = 64;
     const MOST: usize = 1 << 30;
-    let input: usize = sources.iter().map(|source| source.bytes().len()).sum();
-    let wanted = BASE.saturating_add(input.saturating_mul(PER_INPUT_BYTE)).min(MOST);
+    let wanted = BASE.saturating_add(total_size(sources).saturating_mul(PER_INPUT_BYTE)).min(MOST);
     stacker::grow(wanted.min(memory_cap() / 8), || {
         super::crash::note_stack();
         work()
     })
+}
+
+/// Asks for the start of the heap in huge pages, as much as compiling `sources` will use. Page faults otherwise take a
+/// tenth of the time. This changes the allocator for the whole process, so it is not for the library.
+pub fn reserve_heap_for(sources: &[Source]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    const PER_INPUT_BYTE: usize = 16;
+    const MOST: usize = 256 << 20;
+    let wanted = total_size(sources).saturating_mul(PER_INPUT_BYTE).min(MOST);
+    // Clearing a huge page takes as long as faulting in a quarter of it.
+    if wanted < HUGE_PAGE / 4 || memory_cap() != usize::MAX {
+        return;
+    }
+    // SAFETY: these only tune the allocator and advise the kernel; the one block is never used.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_TOP_PAD, (wanted + HUGE_PAGE) as i32);
+        // Growing the heap by a block that stays allocated also skips to the first whole huge page.
+        let start = libc::sbrk(0);
+        std::hint::black_box(libc::malloc(HUGE_PAGE + start.align_offset(HUGE_PAGE)));
+        libc::mallopt(libc::M_TOP_PAD, 1 << 20);
+        let aligned = start.wrapping_byte_add(start.align_offset(HUGE_PAGE));
+        libc::madvise(aligned, libc::sbrk(0).addr().saturating_sub(aligned.addr()), libc::MADV_HUGEPAGE);
+    }
+}
+
+fn total_size(sources: &[Source]) -> usize {
+    sources.iter().map(|source| source.bytes().len()).sum()
 }
 
 /// The most memory that this process may map (`ulimit -v` and `ulimit -d`).

@@ -41,7 +41,15 @@ pub fn bad_text(source: &Source, complaint: &str, edits: &Edits, is_respelled: b
     let mut rest = Lexer::new(text.get(offset..).unwrap_or_default());
     let (culprit, next) = (rest.next(), rest.next());
     let is_unknown_word = culprit.is_some_and(|token| token.kind == Kind::Word) && could_be_new_keyword(message);
-    let diagnostic = if culprit.is_none() || next.is_none() && !text.ends_with(b"\n") {
+    let diagnostic = if let Some(stray) =
+        [culprit, next].into_iter().flatten().find_map(|token| stray_character(&text[offset + token.start..]))
+    {
+        Diagnostic::error(format!(
+            "{message}; the character U+{:04X} may only be in a string or a comment",
+            u32::from(stray)
+        ))
+        .remedy("remove it, or quote the name that holds it")
+    } else if culprit.is_none() || next.is_none() && !text.ends_with(b"\n") {
         Diagnostic::error(message).remedy("the file ends here: was it truncated?")
     } else if !message.contains("undefined") && (is_respelled || names_newer_llvm(text)) {
         Diagnostic::error(format!("{message}; this IR comes from a newer LLVM than {LLVM_VERSION}"))
@@ -72,6 +80,11 @@ fn other_format(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
         .filter(|line| !line.is_empty() && !line.starts_with(b"//"));
     let is_ptx = code.next().is_some_and(|line| line.starts_with(b".version"));
     by_magic.map(|&(_, what, remedy)| (what, remedy)).or(is_ptx.then_some(("PTX", USE_THE_IR)))
+}
+
+/// The first character of `text`, if it is not printable ASCII: a no-break space, say, or a terminal's escape code.
+fn stray_character(text: &[u8]) -> Option<char> {
+    String::from_utf8_lossy(&text[..text.len().min(4)]).chars().next().filter(|first| !first.is_ascii_graphic())
 }
 
 /// The parser's words for a keyword that it does not know.

@@ -3,7 +3,7 @@
 ; RUN: ll2ptx --mcpu sm_52 --mcpu sm_86 --mattr +ptx32,+ptx80,+ptx70 -O=3 --nvptx-short-ptr=true -j 1 %s --o - | cmp - a.ptx
 ; CHECK: .version 8.0
 ; CHECK: .target sm_86
-; RUN: ll2ptx < %s | grep -q '^.target sm_70'
+; RUN: ll2ptx -mcpu= -mattr= -nvptx-mad-wide-opt -disable-post-ra -frame-pointer all < %s | grep -q '^.target sm_70'
 ; RUN: ll2ptx -march=nvptx < %s | grep -q '^.address_size 32'
 
 ; RUN: status 2 ll2ptx -mcpi=sm_80 %s 2>&1 | grep -q "similar argument exists: '--mcpu'"

@@ -3,9 +3,10 @@
 ; RUN: split-file %s %t && mv %t/* .
 ; RUN: head -c 60 good.ll > truncated.ll && llvm-as good.ll && head -c 400 good.bc > truncated.bc
 ; RUN: printf '\x7FELF\2\1\1' > object.o && iconv -t UTF-16 good.ll > utf16.ll && mkdir folder
+; RUN: sed 's/add i32/add\xC2\xA0i32/' good.ll > pasted.ll
 ; RUN: { printf '@g = global '; printf '[1 x %%.0s' {1..100000}; } > deep.ll
 ; RUN: for n in {1..5000}; do echo "%%t$n = type { %%t$((n + 1)) }"; done > chain.ll
-; RUN: for file in typo.ll truncated.ll invalid.ll foreign.ll newer.ll kernel.ptx object.o utf16.ll deep.ll \
+; RUN: for file in typo.ll pasted.ll truncated.ll invalid.ll foreign.ll newer.ll kernel.ptx object.o utf16.ll deep.ll \
 ; RUN:     chain.ll missing.ll folder; do not ll2ptx $file -o out.ptx; done 2>&1 | golden err
 ; RUN: not ll2ptx truncated.bc -o out.ptx 2>&1 | grep -q 'truncated or damaged'
 ; LLVM reads past the operands of an old intrinsic that has too few.

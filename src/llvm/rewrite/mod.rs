@@ -48,11 +48,9 @@ impl Session {
 
 impl Rewriter<'_, '_> {
     fn optimize(&self) -> Result<(), Diagnostic> {
-        // The pipeline would answer these itself, without our options.
-        self.answer_reflection();
         let passes = format!("default<O{}>", self.options.opt_level.min(3));
         let (cpu, features) = (self.target.sm.to_string(), format!("+ptx{}", self.target.ptx.0));
-        self.session
-            .optimize(self.module, &Pipeline { passes: &passes, cpu: &cpu, features: &features, verify_each: false })
+        let pipeline = Pipeline { passes: &passes, cpu: &cpu, features: &features, verify_each: false };
+        self.with_reflection_settled(|| self.session.optimize(self.module, &pipeline))
     }
 }

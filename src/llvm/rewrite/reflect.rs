@@ -7,13 +7,21 @@ use crate::options::Division::{Approximate, Full};
 pub const REFLECT: &str = "__nvvm_reflect";
 
 impl Rewriter<'_, '_> {
-    /// Answers the module's own questions.
-    pub(super) fn answer_reflection(&self) {
-        for function in
-            [REFLECT, "__nvvm_reflect_ocl", "llvm.nvvm.reflect"].iter().filter_map(|name| self.unit.function(name))
-        {
-            answer_calls(function, |question| self.stated_answer(question).unwrap_or(0));
+    /// Runs LLVM's passes where they find no question. They would answer without our options, and exit on one that is
+    /// not yet a constant string; those are hidden from them under another name.
+    pub(super) fn with_reflection_settled<T>(&self, run_passes: impl FnOnce() -> T) -> T {
+        let names = [REFLECT, "__nvvm_reflect_ocl", "llvm.nvvm.reflect"].map(|name| (name, format!("hidden.{name}")));
+        for (name, hidden) in &names {
+            if let Some(function) = self.unit.function(name) {
+                function.set_name(hidden);
+                answer_calls(function, |question| self.stated_answer(question).unwrap_or(0));
+            }
         }
+        let result = run_passes();
+        for (name, hidden) in &names {
+            self.unit.function(hidden).inspect(|function| function.set_name(name));
+        }
+        result
     }
 
     /// Answers the questions of the bodies just linked from libdevice. Where nothing states an answer, those follow
