@@ -131,7 +131,11 @@ impl Body<'_, '_> {
             }
             Callee::Wrap => {
                 let (address, from) = (self.scalar(call.operand(0))?, self.space_of(call.operand(0))?);
-                self.cast_address(address, from, layout.space())
+                // It says where an address already points. Only a parameter's has been made generic, by us.
+                match layout.space() {
+                    Space::Param => self.cast_address(address, from, Space::Param),
+                    _ => self.b.resize(Op::ZExt, address, layout.lane_bits),
+                }
             }
             Callee::Selected(id, flags) => {
                 let mut args = Parts::new();
