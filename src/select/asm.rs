@@ -137,7 +137,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn is_opaque(&self, name: Base) -> bool {
+    pub fn is_opaque(&self, name: Base) -> bool {
         match name {
             Base::Symbol(symbol) => self.cx.module.variable(symbol).is_some_and(|variable| variable.opaque.is_some()),
             Base::Param(ParamName::Incoming(index)) => {

@@ -65,7 +65,10 @@ impl Selector<'_, '_> {
                 .named(value)
                 .map_or_else(|| self.home(value).into(), |(base, offset)| Operand::AddressOf(base, offset)),
         };
-        self.emit(Mnemonic::Mov.with([Modifier::untyped(to.class.bits())]), &[to.into(), source]);
+        // ptxas makes a handle of a texture's name only as `.u64`.
+        let is_handle = matches!(source, Operand::AddressOf(name, _) if self.is_opaque(name));
+        let ty = if is_handle { Modifier::U64 } else { Modifier::untyped(to.class.bits()) };
+        self.emit(Mnemonic::Mov.with([ty]), &[to.into(), source]);
     }
 
     /// A register, or an integer constant.

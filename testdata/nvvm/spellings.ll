@@ -6,6 +6,8 @@
 ; RUN: ll2ptx -mcpu=sm_90 -nvptx-short-ptr %t/cluster.ll -o - | FileCheck %t/cluster.ll -DBITS=32
 ; RUN: ll2ptx -mcpu=sm_100a %t/flags.ll -o - | FileCheck %t/flags.ll
 ; RUN: ll2ptx %t/sampler.ll -o - | FileCheck %t/sampler.ll
+; RUN: ll2ptx %t/handle.ll -o - | FileCheck %t/handle.ll
+; RUN: ll2ptx %t/opencl.ll -o - | FileCheck %t/opencl.ll
 
 ;--- wmma.ll
 ; IMPLIED: wmma.store.d.sync.row.m16n16k16.shared.f16
@@ -71,3 +73,30 @@ define ptx_kernel void @fetch(ptr %out, i32 %layer, i32 %x, i32 %y) {
 !nvvm.annotations = !{!0, !1}
 !0 = !{ptr addrspace(1) @layers, !"texture", i32 1}
 !1 = !{ptr addrspace(1) @nearest, !"sampler", i32 1}
+
+;--- handle.ll
+; A reference that is stored becomes a handle.
+; CHECK: mov.u64 %rd{{[0-9]+}}, picture;
+@picture = addrspace(1) global i64 0
+
+define ptx_kernel void @publish(ptr %out) {
+  %handle = call i64 @llvm.nvvm.texsurf.handle.internal(ptr addrspace(1) @picture)
+  store i64 %handle, ptr %out
+  ret void
+}
+
+!nvvm.annotations = !{!0}
+!0 = !{ptr addrspace(1) @picture, !"texture", i32 1}
+
+;--- opencl.ll
+; CHECK: {{^}}.entry paint(
+; CHECK: sust.b.2d.b32.clamp [paint_param_0, {
+target triple = "nvptx64-nvidia-nvcl"
+
+define ptx_kernel void @paint(i64 %canvas, i32 %x, i32 %y, i32 %colour) {
+  call void @llvm.nvvm.sust.b.2d.i32.clamp(i64 %canvas, i32 %x, i32 %y, i32 %colour)
+  ret void
+}
+
+!nvvm.annotations = !{!0}
+!0 = !{ptr @paint, !"wroimage", i32 0}

@@ -169,3 +169,13 @@ fn unknown(whole_name: &str, name: Name) -> Diagnostic {
     let legend = if words.iter().any(is_space) { ", where pN is a pointer into address space N" } else { "" };
     error.remedy(format!("after `{PREFIX}{stem}` comes {}{legend}", Vec::from_iter(words).join(" or ")))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_rows_share_a_name() {
+        let mut names: Vec<_> = super::rows().flat_map(|row| row.names.names()).collect();
+        names.sort();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
+}

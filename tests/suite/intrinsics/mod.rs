@@ -1,6 +1,7 @@
 //! Holds the NVVM intrinsics against the installed LLVM, which says what there is, and ptxas, which says where.
 
 mod catalog;
+mod spelling;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -46,6 +47,7 @@ pub fn trials() -> Vec<Trial> {
         trials.push(trial(format!("intrinsics/targets of {part}"), move || check_targets(part)));
     }
     trials.push(trial("intrinsics/values are llc's".into(), values::agree_with_llc));
+    trials.push(trial("intrinsics/spellings are llc's".into(), spelling::agrees_with_llc));
     trials
 }
 
@@ -55,6 +57,11 @@ fn part_of(name: &str) -> &'static str {
         return "samplers";
     }
     PARTS.into_iter().find(|&part| part == family).unwrap_or("the others")
+}
+
+/// A module in which function `fN` makes call N.
+fn module_of(calls: &[Call]) -> String {
+    calls.iter().enumerate().map(|(index, call)| call.wrapper(&format!("f{index}"))).collect()
 }
 
 fn short(name: &str) -> &str {
@@ -103,13 +110,11 @@ impl Target {
         Ok(text_of(Command::new(LL2PTX).arg("--list-intrinsics").args(flags), "")?.lines().map(String::from).collect())
     }
 
-    /// The PTX of a module in which function `fN` makes call N.
     fn compile(&self, calls: &[Call]) -> Result<String, ll2ptx::Failure> {
-        let module: String = calls.iter().enumerate().map(|(index, call)| call.wrapper(&format!("f{index}"))).collect();
         let mut options = Options::default();
         options.cpu = Some(format!("sm_{}", self.sm));
         options.features = vec![format!("+ptx{}", self.ptx)];
-        Ok(ll2ptx::compile(&[Source::new("calls.ll", module)], &options)?.ptx)
+        Ok(ll2ptx::compile(&[Source::new("calls.ll", module_of(calls))], &options)?.ptx)
     }
 
     /// The error for each call that we refuse.
