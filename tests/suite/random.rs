@@ -33,7 +33,9 @@ fn builds(batch: u64) -> Vec<Build> {
     let (sm, flags) = (device::target(batch / 2), if batch % 5 == 4 { "-nvptx-short-ptr" } else { "" });
     let llc =
         (batch.is_multiple_of(2) && batch * BATCH < CHECKED_WITH_LLC).then(|| Build::new(Compiler::Llc, sm, 3, ""));
-    llc.into_iter().chain([0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags))).collect()
+    // LLVM's optimiser gives the program the shapes and flags that front ends hand over.
+    let optimised = (batch / 12 + batch).is_multiple_of(3).then(|| Build::new(Compiler::Ours, sm, 3, "--optimize"));
+    llc.into_iter().chain([0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags))).chain(optimised).collect()
 }
 
 fn run_batch(batch: u64, seeds: Range<u64>) -> Result<()> {

@@ -84,6 +84,11 @@ impl Type {
         self.scalar.is_float()
     }
 
+    /// Whether it is a vector whose lanes share bytes in memory.
+    pub fn is_bit_packed(self) -> bool {
+        self.lanes.is_some() && !self.width().is_multiple_of(8)
+    }
+
     pub fn element(self) -> Self {
         Self { lanes: None, ..self }
     }

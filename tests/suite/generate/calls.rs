@@ -3,7 +3,7 @@
 use super::pointers::Pointer;
 use super::values::{Value, splat};
 use super::{Generator, join};
-use crate::host::HOST_SPELLING;
+
 use crate::types::{Scalar, Type};
 
 /// A type made of structs and arrays, or a single value.
@@ -103,10 +103,10 @@ impl Shape {
         for (path, ty) in &self.leaves {
             let (address, indices) = (g.name("%p"), join([0].iter().chain(path).map(|index| format!("i32 {index}"))));
             g.line(format!("{address} = getelementptr inbounds {}, ptr {base}, {indices}", self.text));
-            let leaf = g.emit(*ty, format!("load {ty}, ptr {address}{align}"));
+            let leaf = g.load_from("load", *ty, &format!("ptr {address}{align}"));
             if g.one_in(5) {
                 let other = g.constant(*ty);
-                g.line(format!("store {other}, ptr {address}{align}"));
+                g.store_to("store", &other, &format!("ptr {address}{align}"));
             }
             g.keep(leaf);
         }
@@ -251,7 +251,8 @@ fn next_argument(g: &mut Generator, list: &str, ty: Type) -> Value {
         format!("store ptr {name}.next, ptr {list}"),
         format!("{name} = load {ty}, ptr {name}.at"),
     ];
-    g.line(format!("{} {HOST_SPELLING} {name} = {va_arg}", steps.join("  ")));
+    g.line(steps.join("  "));
+    g.respell(|g| g.line(format!("{name} = {va_arg}")));
     Value { ty, name }
 }
 

@@ -3,23 +3,23 @@
 use super::pointers::{Pointer, Space};
 use super::values::{Value, splat};
 use super::{Generator, join, reference};
-use crate::host::HOST_SPELLING;
+
 use crate::types::{Scalar, Type};
 
 impl Generator {
     pub fn load(&mut self, ty: Type, place: &Pointer) -> Value {
         let (volatile, align) = self.access(place);
-        self.emit(ty, format!("load {volatile}{ty}, {place}, align {align}"))
+        self.load_from(&format!("load{volatile}"), ty, &format!("{place}, align {align}"))
     }
 
     pub fn store(&mut self, value: &Value, place: &Pointer) {
         let (value, (volatile, align)) = (self.with_defined_bits(value), self.access(place));
-        self.line(format!("store {volatile}{value}, {place}, align {align}"));
+        self.store_to(&format!("store{volatile}"), &value, &format!("{place}, align {align}"));
     }
 
     /// Now and then an access is volatile, or claims less alignment than it has.
     fn access(&mut self, place: &Pointer) -> (&'static str, u32) {
-        let volatile = if place.is_writable && self.one_in(12) { "volatile " } else { "" };
+        let volatile = if place.is_writable && self.one_in(12) { " volatile" } else { "" };
         (volatile, if self.one_in(10) { place.align.div_ceil(4) } else { place.align })
     }
 
@@ -88,17 +88,17 @@ pub fn declare_variables(g: &mut Generator) {
     for _ in 0..g.random.u8(..3) {
         let ty = g.passable_type();
         let (slot, value) = (g.alloca(ty, ty.bytes().next_power_of_two()), g.constant(ty));
-        g.line(format!("store {value}, ptr {slot}"));
+        g.store_to("store", &value, &format!("ptr {slot}"));
         g.body.variables.push((slot, ty));
     }
 }
 
 pub fn variable(g: &mut Generator) {
     let Some((slot, ty)) = g.random.choice(&g.body.variables).cloned() else { return };
-    let old = g.emit(ty, format!("load {ty}, ptr {slot}"));
+    let old = g.load_from("load", ty, &format!("ptr {slot}"));
     if !g.one_in(3) {
         let new = g.operand(ty);
-        g.line(format!("store {new}, ptr {slot}"));
+        g.store_to("store", &new, &format!("ptr {slot}"));
     }
     g.keep(old);
 }
@@ -133,11 +133,13 @@ pub fn block(g: &mut Generator) {
     let source = if name == "memset" { g.operand(Type::int(8)).to_string() } else { from };
     let ty = Type::int(g.pick(&[32, 64]));
     let length = if may_vary && g.one_in(3) { g.below(ty, most + 1) } else { splat(ty, most) };
+    let call = |length: &Value| format!("call void @llvm.{name}({to}, {source}, {length}, i1 false)");
+    g.line(call(&length));
     // The host's back end hands the C library a 32-bit length with whatever lies above it.
-    let wide = g.resize("zext", &length, 64);
-    let [call, on_host] =
-        [length, wide].map(|length| format!("call void @llvm.{name}({to}, {source}, {length}, i1 false)"));
-    g.line(format!("{call} {HOST_SPELLING} {on_host}"));
+    g.respell(|g| {
+        let wide = g.resize("zext", &length, 64);
+        g.line(call(&wide));
+    });
 }
 
 pub fn atomic(g: &mut Generator) {
@@ -224,6 +226,6 @@ pub fn initialiser(g: &mut Generator) {
     let (index, first, address) = (g.below(Type::int(32), 3), g.name("%p"), g.name("%p"));
     g.line(format!("{first} = getelementptr {row}, ptr {start}, i64 {skipped}"));
     g.line(format!("{address} = getelementptr inbounds {row}, ptr {first}, {index}, i32 1"));
-    let value = g.emit(ty, format!("load {ty}, ptr {address}"));
+    let value = g.load_from("load", ty, &format!("ptr {address}"));
     g.keep(value);
 }

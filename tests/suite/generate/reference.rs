@@ -16,10 +16,40 @@ impl Generator {
     }
 
     pub fn whole_on_the_host(&mut self, value: &Value, write: impl FnOnce(&mut Self) -> Value) {
+        self.respell(|g| {
+            let result = write(g);
+            g.line(format!("{value:#} = bitcast {result} to {}", value.ty));
+        });
+    }
+
+    /// Has the host run what `write` emits in place of the last line.
+    pub fn respell(&mut self, write: impl FnOnce(&mut Self)) {
         let start = self.body.text.len();
-        let result = write(self);
+        write(self);
         let instructions = self.body.text.split_off(start - 1).replace('\n', "");
-        self.body.text += &format!(" {HOST_SPELLING}{instructions}  {value:#} = bitcast {result} to {}\n", value.ty);
+        self.body.text += &format!(" {HOST_SPELLING}{instructions}\n");
+    }
+
+    /// A load, which the host makes as one integer if the lanes are not whole bytes.
+    pub fn load_from(&mut self, opcode: &str, ty: Type, place: &str) -> Value {
+        let value = self.emit(ty, format!("{opcode} {ty}, {place}"));
+        if ty.is_bit_packed() {
+            self.whole_on_the_host(&value, |g| {
+                let bits = g.emit(Type::int(ty.bits()), format!("load i{}, {place}", ty.bits()));
+                unpack_lanes(g, &bits, ty)
+            });
+        }
+        value
+    }
+
+    pub fn store_to(&mut self, opcode: &str, value: &Value, place: &str) {
+        self.line(format!("{opcode} {value}, {place}"));
+        if value.ty.is_bit_packed() {
+            self.respell(|g| {
+                let bits = pack_lanes(g, value);
+                g.line(format!("store {bits}, {place}"));
+            });
+        }
     }
 
     pub fn by_lane(&mut self, ty: Type, operands: &[&Value], write: impl Fn(&mut Self, &[Value]) -> Value) -> Value {
@@ -138,11 +168,30 @@ pub fn extremum(g: &mut Generator, name: &str, a: &Value, b: &Value) -> Value {
     g.select(&takes_a, a, &otherwise)
 }
 
-/// A bitcast to lanes that are narrower than a byte.
-pub fn unpack_lanes(g: &mut Generator, value: &Value, to: Type) -> Value {
-    let bits = g.cast("bitcast", value, Type::int(to.bits()));
+/// A bitcast from or to lanes that are not whole bytes.
+pub fn bitcast(g: &mut Generator, value: &Value, to: Type) -> Value {
+    let ty = Type::int(to.bits());
+    let bits = if value.ty.is_bit_packed() { pack_lanes(g, value) } else { g.cast("bitcast", value, ty) };
+    // Through memory, or the back end would see the bitcast again.
+    let slot = g.alloca(ty, 32);
+    g.line(format!("store volatile {bits}, ptr {slot}"));
+    let bits = g.emit(ty, format!("load volatile {ty}, ptr {slot}"));
+    if to.is_bit_packed() { unpack_lanes(g, &bits, to) } else { g.cast("bitcast", &bits, to) }
+}
+
+fn pack_lanes(g: &mut Generator, vector: &Value) -> Value {
+    let ty = Type::int(vector.ty.bits());
+    (0..vector.ty.count()).fold(splat(ty, 0), |bits, index| {
+        let lane = g.emit(vector.ty.element(), format!("extractelement {vector}, i32 {index}"));
+        let lane = g.resize("zext", &lane, ty.width());
+        let shifted = g.op("shl", &lane, &splat(ty, index * vector.ty.width()));
+        g.op("or", &bits, &shifted)
+    })
+}
+
+fn unpack_lanes(g: &mut Generator, bits: &Value, to: Type) -> Value {
     (0..to.count()).fold(Value { ty: to, name: "poison".to_owned() }, |vector, index| {
-        let shifted = g.op("lshr", &bits, &splat(bits.ty, index * to.width()));
+        let shifted = g.op("lshr", bits, &splat(bits.ty, index * to.width()));
         let lane = g.resize("zext", &shifted, to.width());
         g.emit(to, format!("insertelement {vector}, {lane}, i32 {index}"))
     })

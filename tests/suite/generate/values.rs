@@ -155,7 +155,7 @@ impl Generator {
         };
         let address = self.name("%p");
         self.line(format!("{address} = getelementptr inbounds i8, ptr %in, i64 {}", offset / align * align));
-        let value = self.emit(stored, format!("load {stored}, ptr {address}, align {align}"));
+        let value = self.load_from("load", stored, &format!("ptr {address}, align {align}"));
         self.resize("zext", &value, ty.width())
     }
 
@@ -196,7 +196,7 @@ impl Generator {
         let value = self.with_defined_bits(&value);
         let align = value.ty.bytes().next_power_of_two().min(32);
         let address = self.reserve_output(value.ty.bytes(), align);
-        self.line(format!("store {value}, ptr {address}, align {align}"));
+        self.store_to("store", &value, &format!("ptr {address}, align {align}"));
     }
 
     pub fn reserve_output(&mut self, bytes: u32, align: u32) -> String {
@@ -251,8 +251,8 @@ pub fn bitcast(g: &mut Generator) {
     let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to)).chain([ty]).collect();
     let to = g.pick(&types);
     let result = g.cast("bitcast", &value, to);
-    if to.lanes.is_some() && to.width() < 8 {
-        g.whole_on_the_host(&result, |g| reference::unpack_lanes(g, &value, to));
+    if ty.is_bit_packed() || to.is_bit_packed() {
+        g.whole_on_the_host(&result, |g| reference::bitcast(g, &value, to));
     }
     g.keep(result);
 }
