@@ -24,6 +24,7 @@ mod annotations;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod debug;
 mod diagnostic;
 mod driver;
 mod ir;

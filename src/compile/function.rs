@@ -4,18 +4,19 @@ use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use crate::debug::{Placement, annotate};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, Context, Fault, Function, Module, Origin};
+use crate::ir::{self, Context, Fault, Function, Module, Origin, SymbolId};
 use crate::llvm::import::Importer;
 use crate::options::Options;
 use crate::passes::PASSES;
 use crate::ptx::{Printed, Printer};
 use crate::select::{Intrinsics, select};
 
-pub const STAGE_COUNT: usize = PASSES.len() + 3;
+pub const STAGE_COUNT: usize = PASSES.len() + 4;
 
 pub fn stage_names() -> impl Iterator<Item = &'static str> {
-    ["import"].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain(["select", "print"])
+    ["import"].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain(["select", "annotate", "print"])
 }
 
 /// A function that has been imported.
@@ -41,6 +42,8 @@ impl Job {
 #[derive(Default)]
 pub struct Outcome {
     pub printed: Option<Printed>,
+    /// Under full debug information.
+    pub placement: Option<(SymbolId, Placement)>,
     pub faults: Vec<Fault>,
     pub dumps: String,
     /// For each stage, if they are asked for.
@@ -85,9 +88,11 @@ impl Backend<'_> {
         }
         let (symbol, declaration) =
             (func.symbol, self.printer.module.function(func.symbol).ok_or("it is no function")?);
-        let body = self.stage("select", outcome, || select(&func, cx, &declaration.signature, self.intrinsics));
+        let mut body = self.stage("select", outcome, || select(&func, cx, &declaration.signature, self.intrinsics));
+        let placement = self.stage("annotate", outcome, || annotate(&mut body, func.debug.as_ref()?, cx.target));
+        outcome.placement = placement.map(|placement| (symbol, placement));
         let text = self.stage("print", outcome, || self.printer.function(symbol, &body));
-        if self.is_dumped("select") || self.options.print_after.iter().any(|name| name == "print") {
+        if ["select", "annotate", "print"].into_iter().any(|stage| self.is_dumped(stage)) {
             _ = writeln!(outcome.dumps, "; after select\n{text}");
         }
         outcome.printed = Some(Printed { symbol, text, mentions: body.symbols().collect() });

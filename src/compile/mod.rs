@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use self::function::{Backend, Job, STAGE_COUNT, stage_names};
 pub use self::kernel::{Kernel, Parameter};
+use crate::debug;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::import::Importer;
 use crate::options::Options;
@@ -51,6 +52,7 @@ pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, o
     let outcomes = workers::map(jobs, options.threads, Job::size, |job| backend.compile(job));
 
     let (mut functions, mut report, mut times) = (Vec::new(), String::new(), [Duration::ZERO; STAGE_COUNT]);
+    let mut placements = Vec::new();
     let mut room = [MOST_DIAGNOSTICS + 1; 2];
     for (body, outcome) in outcomes.into_iter().enumerate() {
         for fault in outcome.faults {
@@ -61,6 +63,7 @@ pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, o
             }
         }
         functions.extend(outcome.printed);
+        placements.extend(outcome.placement);
         report += &outcome.dumps;
         times.iter_mut().zip(outcome.times).for_each(|(total, time)| *total += time);
     }
@@ -70,7 +73,8 @@ pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, o
         }
     }
 
-    let ptx = printer.module(&functions, &importer.files, &mut diagnostics);
+    let trailer = debug::trailer(importer.finish_debug_info(), placements, printer, &mut diagnostics);
+    let ptx = printer.module(&functions, trailer.is_full, &mut diagnostics) + &trailer.text;
     let kernels = functions.iter().filter_map(|printed| {
         let function = module.function(printed.symbol).filter(|function| function.signature.is_kernel)?;
         Some(Kernel::new(names.of(printed.symbol), function))

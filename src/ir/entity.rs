@@ -46,6 +46,10 @@ entities! {
     IntrinsicId "intrinsic";
     /// The LLVM instruction that ours came from, counted from 1 in its function. 0 is the function itself.
     Origin "#";
+    SiteId "site";
+    ScopeId "scope";
+    LocalId "local";
+    PieceId "piece";
 }
 
 /// A `Vec` indexed by one kind of entity.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{AsmId, Block, CallId, Facts, Flags, Op, Origin, SlotId, SymbolId, Table, Value};
+use super::{AsmId, Block, CallId, Facts, Flags, FunctionDebug, Op, Origin, SlotId, SymbolId, Table, Value};
 use crate::abi::{Signature, Transfer};
 
 /// A run of operands in the function's pool.
@@ -43,7 +43,7 @@ impl Inst {
         match self.op {
             Load(access) => !access.is_plain(),
             Store(_) | Rmw(..) | Cas(_) | Fence(..) | Copy { .. } | Fill(_) | Trap | Breakpoint => true,
-            Alloca(_) | StackSave | StackRestore => true,
+            Alloca(_) | StackSave | StackRestore | Bind(_) => true,
             op => op.is_terminator() || self.flags.has(Flags::WRITES),
         }
     }
@@ -109,15 +109,6 @@ pub enum AsmOperand {
     Memory(u32),
 }
 
-/// Where in the user's source an instruction came from. Line 0 is nowhere.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SourceLine {
-    /// The number of its `.file`.
-    pub file: u32,
-    pub line: u32,
-    pub column: u32,
-}
-
 #[derive(Clone, Debug)]
 pub struct Function {
     pub symbol: SymbolId,
@@ -128,8 +119,7 @@ pub struct Function {
     pub slots: Table<SlotId, FrameSlot>,
     pub calls: Table<CallId, CallSite>,
     pub asms: Table<AsmId, InlineAsm>,
-    /// Empty without debug information.
-    pub lines: Table<Origin, SourceLine>,
+    pub debug: Option<Box<FunctionDebug>>,
     /// `float` arithmetic flushes subnormals to zero.
     pub flushes_subnormals: bool,
     /// Legalisation is over: only what PTX has may be built.
@@ -152,7 +142,7 @@ impl Function {
             slots: Table::default(),
             calls: Table::default(),
             asms: Table::default(),
-            lines: Table::default(),
+            debug: None,
             flushes_subnormals: false,
             is_legal: false,
             operands: Vec::new(),

@@ -11,6 +11,7 @@
 mod builder;
 mod cfg;
 mod context;
+mod debug;
 mod entity;
 mod facts;
 mod flow;
@@ -28,10 +29,13 @@ mod verify;
 pub use builder::Builder;
 pub use cfg::{Dominators, Predecessors};
 pub use context::{Context, Fault};
-pub use entity::{AsmId, Block, CallId, IntrinsicId, Origin, SlotId, SymbolId, Table, Value};
+pub use debug::{AddressClass, FunctionDebug, Local, ModuleDebug, Piece, Role, Site, SourceLine, SourceScope};
+pub use entity::{
+    AsmId, Block, CallId, IntrinsicId, LocalId, Origin, PieceId, ScopeId, SiteId, SlotId, SymbolId, Table, Value,
+};
 pub use facts::{Facts, mask, sign_extend};
 pub use flow::Users;
-pub use function::{AsmOperand, CallSite, Edge, FrameSlot, Function, InlineAsm, Inst, SourceLine};
+pub use function::{AsmOperand, CallSite, Edge, FrameSlot, Function, InlineAsm, Inst};
 pub use intrinsic::{IntrinsicDecl, Kind, Shape};
 pub use memory::{Access, AtomicOp, Ordering, Region, Scope};
 pub use module::{Definition, FunctionDecl, Initializer, LaunchBounds, Linkage, Module, Relocation, Symbol, Variable};

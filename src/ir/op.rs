@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::{Access, AsmId, AtomicOp, CallId, IntrinsicId, Ordering, Region, Scope, SlotId, SymbolId};
+use super::{Access, AsmId, AtomicOp, CallId, IntrinsicId, Ordering, PieceId, Region, Scope, SlotId, SymbolId};
 use crate::target::Space;
 
 /// Operands have the result's width unless a comment says otherwise.
@@ -146,6 +146,8 @@ pub enum Op {
     Asm(AsmId),
     Trap,
     Breakpoint,
+    /// `([value])`: from here on a piece of a source variable has this value or address, or without one is unknown.
+    Bind(PieceId),
 
     // Terminators. Their targets are the block's edges.
     Jump,

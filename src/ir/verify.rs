@@ -113,7 +113,7 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
         (PointsInto(_), [_]) => bits == 1,
         (ToGeneric(_) | FromGeneric(_) | Alloca(_) | StackRestore, [_]) | (Copy { .. } | Fill(_), [_, _, _]) => true,
         (Fence(..) | StackSave | Trap | Breakpoint | Jump | Unreachable, []) => true,
-        (Call(_) | Intrinsic(_) | Asm(_) | Return, _) => true,
+        (Call(_) | Intrinsic(_) | Asm(_) | Return, _) | (Bind(_), [] | [16 | 32 | 64]) => true,
         _ => false,
     }
 }

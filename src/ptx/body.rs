@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Opcode, Template};
 use crate::abi::Signature;
-use crate::ir::{SourceLine, SymbolId};
+use crate::ir::{Origin, PieceId, SourceLine, SymbolId};
 
 /// Registers are untyped: a class is a width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub struct Reg {
     pub number: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,8 +122,36 @@ pub enum Statement {
     Call(u32),
     EndCall(u32),
     NoUnroll,
+    /// For debug information: the code of an LLVM instruction begins, or a piece of a variable changes its place.
+    /// `debug::annotate` replaces these two with the kinds below.
+    Origin(Origin),
+    Bind(PieceId, Place),
     Line(SourceLine),
+    /// A line of the function whose name has this number, inlined at `call`.
+    InlinedLine {
+        line: SourceLine,
+        function: u32,
+        call: SourceLine,
+    },
+    /// A label that only DWARF refers to.
+    Mark(u32),
     Comment(Box<str>),
+}
+
+impl Statement {
+    /// Whether it is an instruction, or a part of a call sequence.
+    pub fn is_code(&self) -> bool {
+        matches!(self, Self::Instruction { .. } | Self::Text { .. } | Self::BranchTable { .. })
+            || matches!(self, Self::BeginCall(_) | Self::Call(_) | Self::EndCall(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Unknown,
+    Register(Reg),
+    /// At this offset in the frame.
+    Frame(u32),
 }
 
 #[derive(Debug, Default)]

@@ -9,9 +9,10 @@ mod print;
 mod template;
 mod variables;
 
-pub use body::{Base, Body, Call, Class, Guard, Label, Operand, ParamName, Reg, Statement};
+pub use body::{Base, Body, Call, Class, Guard, Label, Operand, ParamName, Place, Reg, Statement};
 pub use declarations::Printer;
 pub use module::Printed;
 pub use names::Names;
 pub use opcode::{Mnemonic, Modifier, Opcode};
+pub use print::{push_escaped, push_number};
 pub use template::{Slot, Style, Template};

@@ -3,7 +3,7 @@
 //! A user's name is kept whenever PTX can spell it. It is the names that we make up that give way.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{Display, Write, from_fn};
 
 use rustc_hash::FxHashSet;
 
@@ -97,5 +97,19 @@ impl Names {
 
     pub fn of(&self, symbol: SymbolId) -> &str {
         &self.symbols[symbol]
+    }
+
+    pub fn frame_of(&self, function: SymbolId) -> impl Display {
+        from_fn(move |f| write!(f, "{}{}", self.frame, function.0))
+    }
+
+    /// The label of a `Statement::Mark`.
+    pub fn mark(&self, function: SymbolId, number: u32) -> impl Display {
+        from_fn(move |f| write!(f, "{}tmp{}_{number}", self.label, function.0))
+    }
+
+    /// The label of an inlined function's name.
+    pub fn function_name(&self, number: u32) -> impl Display {
+        from_fn(move |f| write!(f, "{}info_string{number}", self.label))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::declarations::{Printer, parameter, prototype};
 use super::{Base, Body, Call, Class, Label, Modifier, Operand, ParamName, Statement};
-use crate::ir::SymbolId;
+use crate::ir::{SourceLine, SymbolId};
 
 struct FunctionPrinter<'a> {
     printer: Printer<'a>,
@@ -23,10 +23,12 @@ pub fn push_number(out: &mut String, number: u64) {
 }
 
 /// Appends text for a comment or a string. ptxas takes nothing but printable ASCII, even there.
-pub fn push_escaped(out: &mut String, text: &str) {
+pub fn push_escaped(out: &mut String, text: &str, is_quoted: bool) {
     for byte in text.bytes() {
         match byte {
-            b'"' | b'\\' | ..b' ' | 0x7f.. => _ = write!(out, "\\{byte:03o}"),
+            b'\\' if is_quoted => out.push_str("\\\\"),
+            b'"' if is_quoted => out.push_str("\\042"),
+            ..b' ' | 0x7f.. => _ = write!(out, "\\{byte:03o}"),
             _ => out.push(byte.into()),
         }
     }
@@ -124,18 +126,30 @@ impl FunctionPrinter<'_> {
             Statement::Call(index) => self.call(*index, &self.body.calls[*index as usize]),
             Statement::EndCall(index) => _ = writeln!(self.out, "\t}} // callseq {index}"),
             Statement::NoUnroll => self.push("\t.pragma \"nounroll\";\n"),
+            Statement::Origin(_) | Statement::Bind(..) => {}
             Statement::Line(line) => {
-                for (gap, number) in [("\t.loc\t", line.file), (" ", line.line), (" ", line.column)] {
-                    self.push(gap);
-                    self.number(number);
-                }
+                self.source_line("\t.loc\t", *line);
                 self.push("\n");
             }
+            Statement::InlinedLine { line, function, call } => {
+                self.source_line("\t.loc\t", *line);
+                _ = write!(self.out, ", function_name {}", self.printer.names.function_name(*function));
+                self.source_line(", inlined_at ", *call);
+                self.push("\n");
+            }
+            Statement::Mark(number) => _ = writeln!(self.out, "{}:", self.printer.names.mark(self.symbol, *number)),
             Statement::Comment(text) => {
                 self.push("\t// ");
-                push_escaped(&mut self.out, text);
+                push_escaped(&mut self.out, text, false);
                 self.push("\n");
             }
+        }
+    }
+
+    fn source_line(&mut self, before: &str, line: SourceLine) {
+        for (gap, number) in [(before, line.file), (" ", line.line), (" ", line.column)] {
+            self.push(gap);
+            self.number(number);
         }
     }
 

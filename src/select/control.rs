@@ -6,7 +6,7 @@
 
 use super::Selector;
 use super::operands::{Operands, needed_values};
-use crate::ir::{Block, Op, Table, Value};
+use crate::ir::{Block, Op, Origin, Table, Value};
 use crate::ptx::{Guard, Label, Mnemonic, Modifier, Operand, Reg, Statement};
 
 /// The registers that predecessors write, for the parameters of loop headers.
@@ -19,7 +19,9 @@ impl Selector<'_, '_> {
         let (mut landings, mut is_labelled) = (func.insts.with(None), func.blocks.with(false));
         for &block in &func.layout {
             for target in func.successors(block) {
-                is_labelled[target] |= positions[target] != positions[block] + 1 || func.blocks[block].edges.len() > 1;
+                is_labelled[target] |= self.keeps_jumps()
+                    || positions[target] != positions[block] + 1
+                    || func.blocks[block].edges.len() > 1;
                 for &param in func.blocks[target].params.iter().filter(|_| positions[target] <= positions[block]) {
                     landings[param] = landings[param].or_else(|| Some(self.temporary(func.bits(param))));
                 }
@@ -34,7 +36,7 @@ impl Selector<'_, '_> {
             for (param, landing) in data.params.iter().filter_map(|&param| Some((param, landings[param]?))) {
                 self.define(Mnemonic::Mov.with([Modifier::untyped(func.bits(param))]), param, &[landing.into()]);
             }
-            self.origin_start = self.body.statements.len();
+            (self.origin, self.origin_start) = (Origin(0), self.body.statements.len());
             let mut insts = data.insts.as_slice();
             while insts.len() > 1 {
                 insts = &insts[if is_needed[insts[0]] { self.instruction(insts) } else { 1 }..];
@@ -81,7 +83,7 @@ impl Selector<'_, '_> {
             // ptxas assumes that a block without an end falls through, perhaps into a barrier's divergent region.
             _ => return self.emit(Mnemonic::Exit.with([]), &[]),
         };
-        if last != next {
+        if last != next || (self.keeps_jumps() && self.func.op(inst) == Op::Jump) {
             self.emit(Mnemonic::Bra.with([Modifier::Uni]), &[Operand::Label(last)]);
         }
     }

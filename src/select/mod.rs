@@ -11,11 +11,14 @@ mod integers;
 pub mod intrinsics;
 mod memory;
 mod operands;
+mod variables;
+
+use rustc_hash::FxHashMap;
 
 use self::intrinsics::Intrinsic;
 use crate::abi::Signature;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Context, Function, IntrinsicId, Op, Origin, SlotId, SourceLine, Table, Value};
+use crate::ir::{Context, Function, IntrinsicId, Op, Origin, PieceId, SlotId, Table, Value};
 use crate::ptx::{Body, Guard, Opcode, Operand, Reg, Statement};
 
 /// Each declared intrinsic, or why it cannot be called.
@@ -33,7 +36,7 @@ struct Selector<'a, 'c> {
     origin: Origin,
     /// Where the statements of the present origin begin.
     origin_start: usize,
-    line: SourceLine,
+    piece_registers: FxHashMap<PieceId, Reg>,
 }
 
 pub fn select(func: &Function, cx: &mut Context, signature: &Signature, intrinsics: &Intrinsics) -> Body {
@@ -47,7 +50,7 @@ pub fn select(func: &Function, cx: &mut Context, signature: &Signature, intrinsi
         slot_offsets: func.slots.with(None),
         origin: Origin(0),
         origin_start: 0,
-        line: SourceLine::default(),
+        piece_registers: FxHashMap::default(),
     };
     selector.blocks();
     selector.body
@@ -75,6 +78,7 @@ impl Selector<'_, '_> {
             Op::Intrinsic(id) => self.intrinsic(inst, id),
             Op::Asm(id) => self.inline_asm(inst, &self.func.asms[id]),
             Op::Trap | Op::Breakpoint => self.stop(inst, insts.get(1).copied()),
+            Op::Bind(piece) => self.bind(inst, piece),
             _ => self.integer(inst),
         }
         1
@@ -84,9 +88,8 @@ impl Selector<'_, '_> {
         if std::mem::replace(&mut self.origin, origin) == origin {
             return;
         }
-        if let Some(&line) = self.func.lines.get(origin).filter(|line| line.line != 0 && **line != self.line) {
-            self.line = line;
-            self.body.statements.push(Statement::Line(line));
+        if self.func.debug.is_some() {
+            self.body.statements.push(Statement::Origin(origin));
         }
         self.origin_start = self.body.statements.len();
     }

@@ -206,6 +206,11 @@ impl Val {
         }
     }
 
+    /// The blocks of a function, in the order of its text.
+    pub fn blocks(self) -> impl Iterator<Item = BasicBlock> {
+        successors(self.first_block(), |block| optional_block(unsafe { LLVMGetNextBasicBlock(block.0) }))
+    }
+
     pub fn metadata(self, kind: u32) -> Option<Val> {
         optional(unsafe { LLVMGetMetadata(self.0, kind) })
     }

@@ -7,6 +7,7 @@ mod attributes;
 mod builder;
 mod editing;
 mod getters;
+pub mod nodes;
 mod queries;
 mod unit;
 
@@ -15,7 +16,7 @@ use std::ffi::CString;
 pub use attributes::{Attribute, Attributes};
 pub use builder::Builder;
 pub use getters::{BasicBlock, Ty, Val, optional, text};
-pub use unit::{DebugFile, Unit};
+pub use unit::Unit;
 
 /// `text` up to its first NUL, which is all that a C function would see of it.
 pub fn c_string(text: &str) -> CString {

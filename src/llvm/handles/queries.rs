@@ -6,7 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::{LLVMCallConv, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
 
 use super::{Ty, Val, optional};
-use crate::diagnostic::{Diagnostic, Position};
+use crate::diagnostic::Diagnostic;
 
 impl Val {
     pub fn is_function(self) -> bool {
@@ -97,7 +97,7 @@ impl Val {
 
     /// Adds the function, text and source line of an instruction to a diagnostic.
     pub fn blame(self, diagnostic: Diagnostic) -> Diagnostic {
-        let position = self.debug_location().map(|(file, line, column)| Position { file: file.path(), line, column });
+        let position = self.position();
         Diagnostic { position, ..diagnostic.in_function(self.function().name()).excerpt(self.to_text()) }
     }
 }

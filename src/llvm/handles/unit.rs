@@ -1,4 +1,4 @@
-//! The whole module: its lists, its data layout and its source files.
+//! The whole module: its lists and its data layout.
 
 use std::borrow::Cow;
 use std::ffi::CStr;
@@ -6,11 +6,11 @@ use std::iter::successors;
 use std::marker::PhantomData;
 
 use llvm_sys::core::*;
-use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 
 use super::{Ty, Val, optional, text};
+use crate::llvm::session::take_message;
 
 #[derive(Clone, Copy)]
 pub struct Unit<'m> {
@@ -78,6 +78,10 @@ impl<'m> Unit<'m> {
         unsafe { LLVMGetModuleContext(self.module) }
     }
 
+    pub fn to_text(self) -> String {
+        unsafe { take_message(LLVMPrintModuleToString(self.module)) }
+    }
+
     pub fn asm(self) -> Cow<'m, str> {
         text(|length| unsafe { LLVMGetModuleInlineAsm(self.module, length) })
     }
@@ -116,33 +120,5 @@ impl<'m> Unit<'m> {
 
     pub fn offset_of(self, ty: Ty, field: u32) -> u64 {
         unsafe { LLVMOffsetOfElement(self.layout, ty.0, field) }
-    }
-}
-
-/// A source file that debug information names.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct DebugFile(LLVMMetadataRef);
-
-impl DebugFile {
-    pub fn path(self) -> String {
-        let directory = text(|length| unsafe { LLVMDIFileGetDirectory(self.0, length) });
-        let name = text(|length| unsafe { LLVMDIFileGetFilename(self.0, length) });
-        std::path::Path::new(&*directory).join(&*name).to_string_lossy().into_owned()
-    }
-}
-
-impl Val {
-    pub fn has_debug_info(self) -> bool {
-        !unsafe { LLVMGetSubprogram(self.0) }.is_null()
-    }
-
-    /// An instruction's file, line and column.
-    pub fn debug_location(self) -> Option<(DebugFile, u32, u32)> {
-        unsafe {
-            let location = LLVMInstructionGetDebugLoc(self.0);
-            let file = if location.is_null() { location } else { LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) };
-            (!file.is_null())
-                .then(|| (DebugFile(file), LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location)))
-        }
     }
 }

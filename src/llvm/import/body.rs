@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::control::Blocks;
+use super::debug::{Locals, drop_unavailable_operands};
 use super::rows::{Row, Rows};
 use super::types::Layout;
 use super::{Importer, Outcome, Refusal, refuse};
-use crate::ir::{Builder, Fault, Function, Module, Origin, SourceLine, Value};
+use crate::ir::{Builder, Fault, Function, Module, Origin, Value};
 use crate::llvm::handles::Val;
-use crate::options::DebugInfo;
 
 pub type Parts = SmallVec<[Value; 4]>;
 
@@ -36,6 +36,8 @@ pub struct Body<'a, 'm> {
     local_constants: FxHashMap<Val, Held>,
     /// The address of a variadic function's other arguments.
     pub variadic_arguments: Option<Value>,
+    /// Under full debug information, the source's variables.
+    pub locals: Option<Locals>,
     pub faults: Vec<Fault>,
     is_whole: bool,
 }
@@ -54,10 +56,8 @@ pub fn import(
     let mut origins = vec![source];
     order.iter().for_each(|block| origins.extend(block.instructions()));
     func.reserve(origins.len() + origins.len() / 2);
-    if importer.options.debug_info != DebugInfo::None && source.has_debug_info() {
-        let lines = origins[1..].iter().map(|&inst| importer.source_line(inst));
-        func.lines = [SourceLine::default()].into_iter().chain(lines).collect();
-    }
+    let locals;
+    (func.debug, locals) = importer.debug.function(&origins);
     let entry = func.entry();
     let mut body = Body {
         importer,
@@ -69,6 +69,7 @@ pub fn import(
         values: FxHashMap::with_capacity_and_hasher(origins.len(), rustc_hash::FxBuildHasher),
         local_constants: FxHashMap::default(),
         variadic_arguments: None,
+        locals,
         faults: Vec::new(),
         is_whole: true,
     };
@@ -76,6 +77,9 @@ pub fn import(
     let mut order = order.into_iter();
     body.blocks.current = order.next();
     for (origin, &inst) in (1..).zip(&origins[1..]) {
+        if body.locals.is_some() {
+            body.bind_variables(inst);
+        }
         body.b.origin = Origin(origin);
         let opcode = inst.opcode();
         body.attempt(|body| body.instruction(inst, opcode));
@@ -86,24 +90,15 @@ pub fn import(
             body.enter(next);
         }
     }
+    if body.locals.is_some() && body.is_whole {
+        drop_unavailable_operands(body.b.func);
+    }
     (origins, body.faults, body.is_whole)
 }
 
 fn is_terminator(opcode: LLVMOpcode) -> bool {
     matches!(opcode, LLVMRet | LLVMBr | LLVMSwitch | LLVMUnreachable | LLVMInvoke | LLVMResume | LLVMIndirectBr)
         || matches!(opcode, LLVMCallBr | LLVMCleanupRet | LLVMCatchRet | LLVMCatchSwitch)
-}
-
-impl Importer<'_> {
-    fn source_line(&mut self, inst: Val) -> SourceLine {
-        let Some((file, line, column)) = inst.debug_location() else { return SourceLine::default() };
-        let files = &mut self.files;
-        let file = *self.file_numbers.entry(file).or_insert_with(|| {
-            files.push(file.path());
-            files.len() as u32
-        });
-        SourceLine { file, line, column }
-    }
 }
 
 impl Body<'_, '_> {

@@ -11,6 +11,7 @@ mod builtins;
 mod calls;
 mod constants;
 mod control;
+mod debug;
 mod initializer;
 mod launch_bounds;
 mod memory;
@@ -26,11 +27,12 @@ mod vectors;
 use rustc_hash::FxHashMap;
 
 use self::builtins::Builtin;
+use self::debug::DebugReader;
 use self::signatures::Signatures;
 use self::types::Types;
-use crate::diagnostic::{Diagnostic, Position};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Fault, Function, Module, Origin, Scope, SymbolId};
-use crate::llvm::handles::{DebugFile, Unit, Val};
+use crate::llvm::handles::{Unit, Val};
 use crate::options::Options;
 use crate::target::Target;
 
@@ -62,9 +64,7 @@ pub struct Importer<'m> {
     bodies: Vec<(SymbolId, Val)>,
     /// For each body that has been read, the instruction behind each `Origin`.
     origins: Vec<Vec<Val>>,
-    file_numbers: FxHashMap<DebugFile, u32>,
-    /// The source files that the bodies read so far name; the first is `.file 1`.
-    pub files: Vec<String>,
+    debug: DebugReader,
     kinds: Kinds,
 }
 
@@ -103,8 +103,7 @@ impl<'m> Importer<'m> {
             builtins: FxHashMap::default(),
             bodies: Vec::new(),
             origins: Vec::new(),
-            file_numbers: FxHashMap::default(),
-            files: Vec::new(),
+            debug: DebugReader::default(),
             kinds,
         }
     }
@@ -123,7 +122,7 @@ impl<'m> Importer<'m> {
     }
 
     /// The text of an instruction of the body with this number.
-    pub fn instruction_text(&self, body: usize, origin: Origin) -> Option<String> {
+    fn instruction_text(&self, body: usize, origin: Origin) -> Option<String> {
         (origin != Origin(0)).then(|| self.origins[body][origin.0 as usize].to_text())
     }
 
@@ -135,8 +134,8 @@ impl<'m> Importer<'m> {
         if text.len() > LONGEST_EXCERPT {
             text.replace_range(text.floor_char_boundary(LONGEST_EXCERPT).., "...");
         }
-        match self.origins[body][origin.0 as usize].debug_location() {
-            Some((file, line, column)) => diagnostic.excerpt(text).at(Position { file: file.path(), line, column }),
+        match self.origins[body][origin.0 as usize].position() {
+            Some(position) => diagnostic.excerpt(text).at(position),
             None => diagnostic.excerpt(text),
         }
     }

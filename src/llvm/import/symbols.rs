@@ -78,6 +78,7 @@ impl Importer<'_> {
         for global in self.unit.variables() {
             report(global, self.initialize(global, &mut module));
         }
+        self.declare_debug_info(&module);
         module
     }
 

@@ -1,0 +1,90 @@
+//! Line directives and DWARF.
+//!
+//! Selection leaves marks among its statements: where the code of each LLVM instruction begins, and where a variable
+//! takes a new place. [`annotate`] turns them into `.loc`s, comments and labels, one function at a time, and
+//! [`trailer`] then writes the files and sections that end the module.
+
+mod dwarf;
+mod lifetimes;
+mod lines;
+mod ranges;
+mod sections;
+
+use std::fmt::Write;
+use std::mem;
+
+use self::lines::Lines;
+pub use self::ranges::Placement;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{FunctionDebug, ModuleDebug, SymbolId};
+use crate::ptx::{Body, Printer, Statement, push_escaped};
+use crate::target::{Needs, Target};
+
+/// `function_name` and `inlined_at`, and labels in sections.
+const INLINING: Needs = Needs::new(0, 72);
+
+/// Gives the places of the function's scopes and variables, if it has full debug information.
+pub fn annotate(body: &mut Body, debug: &FunctionDebug, target: &Target) -> Option<Placement> {
+    let placement = debug.unit.map(|unit| Placement::new(unit, body, debug));
+    let mut marks = placement.iter().flat_map(Placement::positions).peekable();
+    let (old, mut position) = (mem::take(&mut body.statements), 0);
+    let mut lines = Lines::new(debug, target.has(INLINING));
+    let new = &mut body.statements;
+    new.reserve(old.len());
+    lines.open(new);
+    for (index, statement) in old.iter().enumerate() {
+        match *statement {
+            Statement::Origin(origin) => {
+                lines.enter(origin, new);
+                let text = debug.listing.get(origin).filter(|text| !text.is_empty());
+                new.extend(text.cloned().map(Statement::Comment));
+            }
+            Statement::Label(_) => {
+                new.push(statement.clone());
+                lines.enter_block(&old[index + 1..], new);
+            }
+            Statement::Bind(..) => {}
+            _ => {
+                if statement.is_code() {
+                    new.extend(marks.next_if_eq(&position).map(Statement::Mark));
+                    position += 1;
+                }
+                new.push(statement.clone());
+            }
+        }
+    }
+    new.extend(marks.map(Statement::Mark));
+    placement
+}
+
+/// The end of a module's text.
+#[derive(Default)]
+pub struct Trailer {
+    pub text: String,
+    /// It has DWARF, so `.target` takes `debug`.
+    pub is_full: bool,
+}
+
+pub fn trailer(
+    debug: ModuleDebug,
+    placements: Vec<(SymbolId, Placement)>,
+    printer: Printer,
+    warnings: &mut Vec<Diagnostic>,
+) -> Trailer {
+    let mut text = String::new();
+    for (number, path) in (1..).zip(&debug.files) {
+        _ = write!(text, "\t.file\t{number} \"");
+        push_escaped(&mut text, path, true);
+        text.push_str("\"\n");
+    }
+    if printer.target.has(INLINING) && !debug.inlined_names.is_empty() {
+        sections::print_names(&mut text, &debug.inlined_names, printer.names);
+    }
+    if debug.units.is_empty() {
+        return Trailer { text, is_full: false };
+    }
+    let written = dwarf::write(&mut text, debug.units, placements, printer);
+    let complaint = |error| Diagnostic::warning(format!("ignoring invalid debug information, but for lines: {error}"));
+    warnings.extend(written.err().map(complaint));
+    Trailer { text, is_full: written.is_ok() }
+}

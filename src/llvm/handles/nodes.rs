@@ -1,0 +1,351 @@
+//! Safe views of debug metadata and debug records.
+//!
+//! Strings and references are operands, at places that depend on the kind of node. Most numbers and flags have no
+//! getter in the C API, and are read from the node's text, which takes about a microsecond.
+
+use std::borrow::Cow;
+use std::iter::successors;
+use std::path::Path;
+
+use llvm_sys::LLVMDbgRecordKind;
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::prelude::*;
+
+use super::{Val, optional, text};
+use crate::diagnostic::Position;
+
+// What the C API lacks.
+unsafe extern "C" {
+    #[link_name = "_ZNK4llvm17DbgVariableRecord25getNumVariableLocationOpsEv"]
+    fn record_value_count(record: LLVMDbgRecordRef) -> u32;
+    #[link_name = "_ZNK4llvm17DbgVariableRecord10getAddressEv"]
+    fn record_address(record: LLVMDbgRecordRef) -> LLVMValueRef;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Node {
+    raw: LLVMMetadataRef,
+    context: LLVMContextRef,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NodeKind {
+    /// A string or a value, which has no operands.
+    Leaf,
+    List,
+    File,
+    Unit,
+    /// A namespace or a module.
+    Namespace,
+    Import,
+    Subprogram,
+    Block,
+    /// A block that only changes the file.
+    BlockInFile,
+    Global,
+    Local,
+    BasicType,
+    DerivedType,
+    CompositeType,
+    FunctionType,
+    Enumerator,
+    Subrange,
+    TemplateParameter,
+    Other,
+}
+
+use NodeKind::*;
+
+impl NodeKind {
+    pub fn is_type(self) -> bool {
+        matches!(self, BasicType | DerivedType | CompositeType | FunctionType)
+    }
+}
+
+/// Methods that give the operand with some meaning, from its place in each kind of node that has one.
+macro_rules! operands {
+    ($($(#[$doc:meta])* $name:ident { $($kinds:pat => $index:literal),* })*) => {
+        impl Node {$(
+            $(#[$doc])*
+            pub fn $name(self) -> Option<Self> {
+                match self.kind() {
+                    $($kinds => self.operand($index),)*
+                    _ => None,
+                }
+            }
+        )*}
+    };
+}
+
+operands! {
+    scope {
+        Import | Global | Local => 0,
+        Namespace | Subprogram | Block | BlockInFile | DerivedType | CompositeType => 1
+    }
+    name {
+        Enumerator | TemplateParameter => 0,
+        Global | Local => 1,
+        Namespace | Import | Subprogram | BasicType | DerivedType | CompositeType => 2
+    }
+    linkage_name { Subprogram => 3, Global => 5 }
+    file {
+        Unit | Subprogram | Block | BlockInFile | DerivedType | CompositeType => 0,
+        Global | Local => 2,
+        Import => 3
+    }
+    /// The type of a thing, or the one that a type is made from.
+    ty { TemplateParameter => 1, Global | Local => 3, Subprogram => 4, DerivedType | CompositeType => 5 }
+    /// Members, enumerators or subranges; or a function type's result and then its parameters.
+    elements { FunctionType => 5, CompositeType => 6 }
+    template_parameters { Global => 7, CompositeType => 8, Subprogram => 9 }
+    /// The constant of a static member, a variant or a template parameter, or the class of a pointer to member.
+    extra { TemplateParameter => 2, DerivedType => 6 }
+    /// The class that holds the pointer to the virtual table.
+    containing_type { CompositeType => 7, Subprogram => 8 }
+    discriminator { CompositeType => 10 }
+    declaration { Subprogram | Global => 6 }
+    unit { Subprogram => 5 }
+    retained { Unit => 5, Subprogram => 7 }
+    producer { Unit => 1 }
+    enumerations { Unit => 4 }
+    /// Pairs of a variable and an expression.
+    globals { Unit => 6 }
+    imports { Unit => 7 }
+    imported { Import => 1 }
+    count { Subrange => 0 }
+    lower_bound { Subrange => 1 }
+    upper_bound { Subrange => 2 }
+}
+
+impl Node {
+    fn new(raw: LLVMMetadataRef, context: LLVMContextRef) -> Option<Self> {
+        (!raw.is_null()).then_some(Self { raw, context })
+    }
+
+    /// The node that a value wraps.
+    pub fn of(value: Val) -> Self {
+        Self { raw: unsafe { LLVMValueAsMetadata(value.0) }, context: value.context() }
+    }
+
+    fn wrapped(self) -> Val {
+        Val(unsafe { LLVMMetadataAsValue(self.context, self.raw) })
+    }
+
+    pub fn kind(self) -> NodeKind {
+        use LLVMMetadataKind::*;
+        match unsafe { LLVMGetMetadataKind(self.raw) } {
+            LLVMMDStringMetadataKind | LLVMConstantAsMetadataMetadataKind | LLVMLocalAsMetadataMetadataKind => Leaf,
+            LLVMDIArgListMetadataKind | LLVMDistinctMDOperandPlaceholderMetadataKind => Leaf,
+            LLVMMDTupleMetadataKind | LLVMDIGlobalVariableExpressionMetadataKind => List,
+            LLVMDIFileMetadataKind => File,
+            LLVMDICompileUnitMetadataKind => Unit,
+            LLVMDINamespaceMetadataKind | LLVMDIModuleMetadataKind => Namespace,
+            LLVMDIImportedEntityMetadataKind => Import,
+            LLVMDISubprogramMetadataKind => Subprogram,
+            LLVMDILexicalBlockMetadataKind => Block,
+            LLVMDILexicalBlockFileMetadataKind => BlockInFile,
+            LLVMDIGlobalVariableMetadataKind => Global,
+            LLVMDILocalVariableMetadataKind => Local,
+            LLVMDIBasicTypeMetadataKind => BasicType,
+            LLVMDIDerivedTypeMetadataKind => DerivedType,
+            LLVMDICompositeTypeMetadataKind => CompositeType,
+            LLVMDISubroutineTypeMetadataKind => FunctionType,
+            LLVMDIEnumeratorMetadataKind => Enumerator,
+            LLVMDISubrangeMetadataKind => Subrange,
+            LLVMDITemplateTypeParameterMetadataKind | LLVMDITemplateValueParameterMetadataKind => TemplateParameter,
+            _ => Other,
+        }
+    }
+
+    fn operand(self, index: u32) -> Option<Self> {
+        let node = self.wrapped().0;
+        let is_present = index < unsafe { LLVMGetMDNodeNumOperands(node) };
+        is_present.then(|| optional(unsafe { LLVMGetOperand(node, index) })).flatten().map(Self::of)
+    }
+
+    /// The operands of a list.
+    pub fn items(self) -> Vec<Option<Self>> {
+        let operands = if self.kind() == List { self.wrapped().node_operands() } else { Vec::new() };
+        operands.into_iter().map(|operand| operand.map(Self::of)).collect()
+    }
+
+    /// Empty unless it is a string.
+    pub fn string<'a>(self) -> Cow<'a, str> {
+        self.wrapped().metadata_string()
+    }
+
+    pub fn constant(self) -> Option<Val> {
+        let kind = unsafe { LLVMGetMetadataKind(self.raw) };
+        matches!(kind, LLVMMetadataKind::LLVMConstantAsMetadataMetadataKind).then(|| self.wrapped().operand(0))
+    }
+
+    /// `DW_TAG_null` for a node that stands for no entry.
+    pub fn tag(self) -> gimli::DwTag {
+        gimli::DwTag(if let Leaf | List | Other = self.kind() { 0 } else { unsafe { LLVMGetDINodeTag(self.raw) } })
+    }
+
+    /// Of a file.
+    pub fn directory_and_name<'a>(self) -> [Cow<'a, str>; 2] {
+        let getters = [LLVMDIFileGetDirectory, LLVMDIFileGetFilename];
+        getters.map(|get| if self.kind() == File { text(|length| unsafe { get(self.raw, length) }) } else { "".into() })
+    }
+
+    pub fn line(self) -> u32 {
+        match self.kind() {
+            Subprogram => unsafe { LLVMDISubprogramGetLine(self.raw) },
+            Global | Local => unsafe { LLVMDIVariableGetLine(self.raw) },
+            kind if kind.is_type() => unsafe { LLVMDITypeGetLine(self.raw) },
+            Import => self.fields().number("line").unwrap_or(0) as u32,
+            _ => 0,
+        }
+    }
+
+    /// A type's size and a member's offset are in bits.
+    pub fn size(self) -> u64 {
+        if self.kind().is_type() { unsafe { LLVMDITypeGetSizeInBits(self.raw) } } else { 0 }
+    }
+
+    pub fn offset(self) -> u64 {
+        if self.kind().is_type() { unsafe { LLVMDITypeGetOffsetInBits(self.raw) } } else { 0 }
+    }
+
+    pub fn type_flags(self) -> LLVMDIFlags {
+        if self.kind().is_type() { unsafe { LLVMDITypeGetFlags(self.raw) } } else { 0 }
+    }
+
+    pub fn fields(self) -> Fields {
+        let text = self.wrapped().to_text();
+        let inside = text.split_once('(').map_or("", |(_, inside)| inside.trim_end_matches(')'));
+        // A quote within a string is escaped, so every other stretch between quotes is outside of one.
+        Fields(inside.split('"').step_by(2).collect())
+    }
+}
+
+/// The text between a node's parentheses, without its strings.
+pub struct Fields(String);
+
+impl Fields {
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.0.split(',').map(str::trim_start).filter(|field| !field.is_empty())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.all().find_map(|field| field.strip_prefix(key)?.strip_prefix(": "))
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.get(key)?.parse().ok()
+    }
+
+    /// Whether it has a flag such as `DIFlagArtificial`, or a field such as `isLocal: true`.
+    pub fn has(&self, text: &str) -> bool {
+        self.0.contains(text)
+    }
+}
+
+/// A `DILocation`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Location(Node);
+
+impl Location {
+    pub fn line_and_column(self) -> (u32, u32) {
+        unsafe { (LLVMDILocationGetLine(self.0.raw), LLVMDILocationGetColumn(self.0.raw)) }
+    }
+
+    pub fn scope(self) -> Node {
+        Node { raw: unsafe { LLVMDILocationGetScope(self.0.raw) }, ..self.0 }
+    }
+
+    pub fn inlined_at(self) -> Option<Self> {
+        Node::new(unsafe { LLVMDILocationGetInlinedAt(self.0.raw) }, self.0.context).map(Self)
+    }
+}
+
+/// A `#dbg_declare`, `#dbg_value` or `#dbg_assign`.
+#[derive(Clone, Copy)]
+pub struct Record {
+    raw: LLVMDbgRecordRef,
+    pub variable: Node,
+    pub expression: Node,
+    pub location: Location,
+}
+
+impl Record {
+    pub fn is_declaration(self) -> bool {
+        matches!(unsafe { LLVMDbgRecordGetKind(self.raw) }, LLVMDbgRecordKind::LLVMDbgRecordDeclare)
+    }
+
+    pub fn value(self, index: u32) -> Option<Val> {
+        let is_present = index < unsafe { record_value_count(self.raw) };
+        is_present.then(|| optional(unsafe { LLVMDbgVariableRecordGetValue(self.raw, index) })).flatten()
+    }
+
+    /// Where a `#dbg_assign` stores.
+    pub fn destination(self) -> Option<Val> {
+        let is_assignment = matches!(unsafe { LLVMDbgRecordGetKind(self.raw) }, LLVMDbgRecordKind::LLVMDbgRecordAssign);
+        is_assignment.then(|| optional(unsafe { record_address(self.raw) })).flatten()
+    }
+}
+
+impl Val {
+    /// Of a function.
+    pub fn subprogram(self) -> Option<Node> {
+        Node::new(unsafe { LLVMGetSubprogram(self.0) }, self.context())
+    }
+
+    /// Of an instruction.
+    pub fn location(self) -> Option<Location> {
+        Node::new(unsafe { LLVMInstructionGetDebugLoc(self.0) }, self.context()).map(Location)
+    }
+
+    /// Where an instruction came from, for a message.
+    pub fn position(self) -> Option<Position> {
+        let location = self.location()?;
+        let (line, column) = location.line_and_column();
+        (line != 0).then(|| Position { file: path(location.scope().file()), line, column })
+    }
+
+    /// The records about variables that come just before an instruction.
+    pub fn records(self) -> impl Iterator<Item = Record> {
+        let present = |raw: LLVMDbgRecordRef| (!raw.is_null()).then_some(raw);
+        let first = present(unsafe { LLVMGetFirstDbgRecord(self.0) });
+        successors(first, move |&raw| present(unsafe { LLVMGetNextDbgRecord(raw) })).filter_map(move |raw| unsafe {
+            if let LLVMDbgRecordKind::LLVMDbgRecordLabel = LLVMDbgRecordGetKind(raw) {
+                return None;
+            }
+            let node = |raw| Node::new(raw, self.context());
+            Some(Record {
+                raw,
+                variable: node(LLVMDbgVariableRecordGetVariable(raw))?,
+                expression: node(LLVMDbgVariableRecordGetExpression(raw))?,
+                location: Location(node(LLVMDbgRecordGetDebugLoc(raw))?),
+            })
+        })
+    }
+
+    /// The nodes that are attached to a global under one kind.
+    pub fn attachments(self, kind: u32) -> Vec<Node> {
+        let mut count = 0;
+        unsafe {
+            let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
+            let wanted = (0..count as u32).filter(|&index| LLVMValueMetadataEntriesGetKind(entries, index) == kind);
+            let node = |index| Node::new(LLVMValueMetadataEntriesGetMetadata(entries, index), self.context());
+            let nodes = wanted.filter_map(node).collect();
+            LLVMDisposeValueMetadataEntries(entries);
+            nodes
+        }
+    }
+}
+
+/// The nodes of a list that may be absent.
+pub fn each(list: Option<Node>) -> impl Iterator<Item = Node> {
+    list.into_iter().flat_map(Node::items).flatten()
+}
+
+pub fn path(file: Option<Node>) -> String {
+    match file.map(Node::directory_and_name) {
+        Some([directory, name]) if !name.is_empty() => Path::new(&*directory).join(&*name).to_string_lossy().into(),
+        _ => "<unknown>".into(),
+    }
+}

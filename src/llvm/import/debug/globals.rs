@@ -1,0 +1,103 @@
+//! The entries of the module's variables, and their places.
+
+use gimli::constants::*;
+use gimli::write::{Address, AttributeValue, Expression as Dwarf};
+use rustc_hash::FxHashMap;
+
+use super::entries::{Describer, Entry, number};
+use super::expression::{Expression, Step};
+use super::types::is_signed;
+use crate::ir::{AddressClass, Linkage, Module, Op, SymbolId};
+use crate::llvm::handles::nodes::{Node, each};
+use crate::llvm::import::Importer;
+use crate::target::Space;
+
+/// Where a variable of the source is kept, or a part of one that LLVM has split.
+pub struct Home {
+    symbol: SymbolId,
+    class: AddressClass,
+    offset: u64,
+    fragment: Option<std::ops::Range<u64>>,
+}
+
+pub type Homes = FxHashMap<Node, Vec<Home>>;
+
+fn variable_and_expression(pair: Node) -> Option<(Node, Expression)> {
+    let [Some(variable), expression] = pair.items()[..] else { return None };
+    Some((variable, Expression::of(expression?)))
+}
+
+impl Importer<'_> {
+    pub(super) fn homes_of_globals(&self, module: &Module) -> Homes {
+        let (mut homes, kind) = (Homes::default(), self.unit.metadata_kind("dbg"));
+        for global in self.unit.variables() {
+            let Some(&symbol) = self.symbols.get(&global) else { continue };
+            let Some(variable) = module.variable(symbol).filter(|variable| variable.opaque.is_none()) else { continue };
+            // Naming a variable of another module would make this one depend on it.
+            if module.symbols[symbol].linkage == Linkage::External && variable.space != Space::Shared {
+                continue;
+            }
+            for (node, expression) in global.attachments(kind).into_iter().filter_map(variable_and_expression) {
+                let offset = match expression.steps.as_deref().filter(|_| !expression.is_value) {
+                    Some([]) => 0,
+                    Some(&[Step::Constant(offset), Step::Binary(Op::Add)]) => offset,
+                    _ => continue,
+                };
+                let home = Home { symbol, class: AddressClass::of(variable.space), offset, fragment: expression.bytes };
+                homes.entry(node).or_default().push(home);
+            }
+        }
+        homes.values_mut().for_each(|parts| parts.sort_by_key(|home| home.fragment.as_ref().map(|bytes| bytes.start)));
+        homes
+    }
+}
+
+impl Describer<'_> {
+    pub fn globals(&mut self, unit: Node, homes: &Homes) {
+        for (node, expression) in each(unit.globals()).filter_map(variable_and_expression) {
+            let Some(entry) = self.entry(node) else { continue };
+            self.catch_up();
+            if let Some(parts) = homes.get(&node) {
+                self.set(entry, DW_AT_address_class, number(parts[0].class as u8));
+                self.set(entry, DW_AT_location, AttributeValue::Exprloc(place(parts)));
+            } else if let (Some(&[Step::Constant(value)]), true, None) =
+                (expression.steps.as_deref(), expression.is_value, expression.bytes)
+            {
+                let signed = is_signed(node.ty()).then_some(AttributeValue::Sdata(value as i64));
+                self.set(entry, DW_AT_const_value, signed.unwrap_or(AttributeValue::Udata(value)));
+            }
+        }
+    }
+
+    pub fn global(&mut self, entry: Entry, node: Node) {
+        let fields = node.fields();
+        if node.declaration().is_some() {
+            self.refer(entry, DW_AT_specification, node.declaration());
+        } else {
+            self.named(entry, node, &fields);
+            self.set_flag(entry, DW_AT_external, !fields.has("isLocal: true"));
+        }
+        self.set_string(entry, DW_AT_MIPS_linkage_name, node.linkage_name());
+        self.template_parameters(entry, node);
+    }
+}
+
+/// An entry has one address class, so parts in another space than the first are left out.
+fn place(parts: &[Home]) -> Dwarf {
+    let (mut place, mut end) = (Dwarf::new(), 0);
+    for home in parts.iter().filter(|home| home.class == parts[0].class) {
+        match home.fragment.as_ref().map_or(Some(0), |bytes| bytes.start.checked_sub(end)) {
+            None => continue,
+            Some(0) => {}
+            Some(gap) => place.op_piece(gap),
+        }
+        place.op_addr(Address::Symbol { symbol: home.symbol.0 as usize, addend: 0 });
+        if home.offset != 0 {
+            place.op_plus_uconst(home.offset);
+        }
+        let Some(bytes) = &home.fragment else { break };
+        place.op_piece(bytes.end - bytes.start);
+        end = bytes.end;
+    }
+    place
+}

@@ -1,0 +1,23 @@
+//! The text of every instruction, for `-asm-verbose`.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Origin, Table};
+use crate::llvm::handles::{Unit, Val};
+
+pub struct Listing(FxHashMap<Val, Box<str>>);
+
+impl Listing {
+    /// LLVM numbers the whole module whatever it prints, so that is printed once, and its lines are dealt out.
+    pub fn new(unit: Unit) -> Self {
+        let text = unit.to_text();
+        // Debug records and the further lines of an instruction are indented more, but for the `]` of a switch.
+        let lines = text.lines().filter_map(|line| line.strip_prefix("  ").filter(|it| !it.starts_with([' ', ']'])));
+        let instructions = unit.functions().flat_map(Val::blocks).flat_map(|block| block.instructions());
+        Self(instructions.zip(lines.map(Box::from)).collect())
+    }
+
+    pub fn of(&self, origins: &[Val]) -> Table<Origin, Box<str>> {
+        origins.iter().map(|inst| self.0.get(inst).cloned().unwrap_or_default()).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! The places of the source's variables, under full debug information.
+
+use super::Selector;
+use crate::ir::{Op, PieceId, Value};
+use crate::ptx::{Base, Place, Statement};
+use crate::target::Space;
+
+impl Selector<'_, '_> {
+    /// Unless a variable stays in the frame, each piece is copied to a register of its own. Passes and selection are
+    /// then free to do as they like with the value, and ptxas drops the copy unless it compiles for a debugger.
+    pub fn bind(&mut self, inst: Value, piece: PieceId) {
+        let is_fixed = self.func.debug.as_ref().is_some_and(|debug| debug.locals[debug.pieces[piece].local].is_fixed);
+        let place = match *self.func.args(inst) {
+            [value] if self.func.op(value) != Op::Undef => match is_fixed.then(|| self.frame_offset(value)).flatten() {
+                Some(offset) => Place::Frame(offset),
+                None => {
+                    let known = self.piece_registers.get(&piece).copied();
+                    let register = known.unwrap_or_else(|| self.temporary(self.func.bits(value)));
+                    self.piece_registers.insert(piece, register);
+                    self.copy(register, value);
+                    Place::Register(register)
+                }
+            },
+            _ => Place::Unknown,
+        };
+        self.body.statements.push(Statement::Bind(piece, place));
+    }
+
+    /// Where in the frame a generic address is.
+    fn frame_offset(&mut self, address: Value) -> Option<u32> {
+        let (generic, outer) = self.func.base_and_offset(address);
+        let [local] = self.func.matching(Op::ToGeneric(Space::Local), generic)?;
+        let (slot, inner) = self.func.base_and_offset(local);
+        let (Base::Frame, start) = self.named(slot)? else { return None };
+        i64::from(start).checked_add(outer)?.checked_add(inner)?.try_into().ok()
+    }
+
+    /// Whether a jump to the next block is kept, so that a debugger can stop at its line.
+    pub fn keeps_jumps(&self) -> bool {
+        !self.cx.optimizes() && self.func.debug.as_ref().is_some_and(|debug| debug.unit.is_some())
+    }
+}
