@@ -73,6 +73,12 @@ pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, o
         }
     }
 
+    if functions.len() < importer.body_count() && !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.push(
+            Diagnostic::error("internal compiler error: a function was lost")
+                .remedy("please report this, with the input"),
+        );
+    }
     let trailer = debug::trailer(importer.finish_debug_info(), placements, printer, &mut diagnostics);
     let ptx = printer.module(&functions, trailer.is_full, &mut diagnostics) + &trailer.text;
     let kernels = functions.iter().filter_map(|printed| {

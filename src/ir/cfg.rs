@@ -5,12 +5,20 @@ use super::{Block, Function, Table};
 impl Function {
     /// Lays the reachable blocks out in reverse postorder and drops the rest.
     pub fn order_blocks(&mut self) {
+        self.order_blocks_by(|_| 0);
+    }
+
+    /// The same, with the heavier side of each branch first, and else the side that was made first.
+    pub fn order_blocks_by(&mut self, weight: impl Fn(Block) -> u32) {
         let mut seen = self.blocks.with(false);
         let mut stack = vec![(self.entry(), 0)];
         self.layout.clear();
         while let Some((block, visited)) = stack.last_mut() {
-            // The last edge is explored first, so that the first comes first once the order is reversed.
-            let Some(edge) = self.blocks[*block].edges.iter().rev().nth(*visited) else {
+            // What is explored first comes last, once the order is reversed.
+            let edges = &self.blocks[*block].edges;
+            let rank = |index: usize| (weight(edges[index].target), std::cmp::Reverse(edges[index].target));
+            let in_order = edges.len() == 2 && rank(0) < rank(1);
+            let Some(edge) = (if in_order { edges.get(*visited) } else { edges.iter().rev().nth(*visited) }) else {
                 self.layout.push(*block);
                 stack.pop();
                 continue;
@@ -55,6 +63,10 @@ impl Predecessors {
             }
         }
         Self { ranges, edges }
+    }
+
+    pub fn blocks(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.of(block).iter().map(|edge| edge.0)
     }
 
     pub fn of(&self, block: Block) -> &[(Block, u32)] {

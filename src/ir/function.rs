@@ -43,7 +43,7 @@ impl Inst {
         match self.op {
             Load(access) => !access.is_plain(),
             Store(_) | Rmw(..) | Cas(_) | Fence(..) | Copy { .. } | Fill(_) | Trap | Breakpoint => true,
-            Alloca(_) | StackSave | StackRestore | Bind(_) => true,
+            Alloca(_) | StackSave | StackRestore | Bind(_) | Lifetime { .. } => true,
             op => op.is_terminator() || self.flags.has(Flags::WRITES),
         }
     }
@@ -249,6 +249,21 @@ impl Function {
         let is_result = |&index: &u32| self.insts.get(Value(index)).is_some_and(|next| next.op == Op::Result);
         let first = inst.0 + 1;
         (first..first + (first..).take_while(is_result).count() as u32).map(Value)
+    }
+
+    pub fn result(&self, inst: Value, index: u32) -> Value {
+        Value(inst.0 + index + u32::from(self.bits(inst) == 0))
+    }
+
+    /// Each result of inline assembly that starts out as an operand, with that operand.
+    pub fn tied_operands(&self, inst: Value) -> impl Iterator<Item = (Value, Value)> {
+        let operands = if let Op::Asm(asm) = self.op(inst) { self.asms[asm].operands.as_slice() } else { &[] };
+        operands.iter().filter_map(move |operand| match *operand {
+            AsmOperand::Output { result, initial } => {
+                Some((self.result(inst, result), self.arg(inst, initial? as usize)))
+            }
+            _ => None,
+        })
     }
 
     /// The instruction in a block's list that defines `value`; for a leaf or a block parameter, itself.

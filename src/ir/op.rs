@@ -138,6 +138,11 @@ pub enum Op {
     Alloca(u32),
     StackSave,
     StackRestore,
+    /// Outside its lifetime a slot's contents do not matter.
+    Lifetime {
+        slot: SlotId,
+        starts: bool,
+    },
 
     // These have legal widths from the start, and their flags say what they may do.
     /// `([callee], lanes of each access of each parameter...)`, with a result for each lane of the returned value.

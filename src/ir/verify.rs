@@ -112,7 +112,7 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
         (BranchTable, one) => one == [32],
         (PointsInto(_), [_]) => bits == 1,
         (ToGeneric(_) | FromGeneric(_) | Alloca(_) | StackRestore, [_]) | (Copy { .. } | Fill(_), [_, _, _]) => true,
-        (Fence(..) | StackSave | Trap | Breakpoint | Jump | Unreachable, []) => true,
+        (Fence(..) | Lifetime { .. } | StackSave | Trap | Breakpoint | Jump | Unreachable, []) => true,
         (Call(_) | Intrinsic(_) | Asm(_) | Return, _) | (Bind(_), [] | [16 | 32 | 64]) => true,
         _ => false,
     }

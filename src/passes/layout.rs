@@ -1,12 +1,20 @@
-//! Tidies the control flow and orders the blocks.
+//! Tidies the control flow, and orders the blocks so that each loop is in one piece and dead ends come last.
 
 use super::prune;
-use crate::ir::{Context, Function, Op, Predecessors};
+use crate::ir::{Context, Dominators, Function, Loops, Op, Predecessors};
 
 pub fn run(func: &mut Function, cx: &mut Context) {
-    prune::run(func, cx);
+    if func.layout.len() == 1 {
+        return;
+    }
     skip_empty_blocks(func);
-    func.order_blocks();
+    prune::run(func, cx);
+    let predecessors = Predecessors::new(func);
+    let loops = Loops::new(func, &predecessors, &Dominators::new(func, &predecessors));
+    func.order_blocks_by(|block| loops.depth(block));
+    let (entry, mut layout) = (func.entry(), std::mem::take(&mut func.layout));
+    layout.sort_by_key(|&block| block != entry && func.op(func.terminator(block)) == Op::Unreachable);
+    func.layout = layout;
 }
 
 /// Lets an edge into a block that only jumps on go straight to where it jumps.
@@ -18,14 +26,11 @@ fn skip_empty_blocks(func: &mut Function) {
         if data.insts.len() > 1 || !data.params.is_empty() || data.no_unroll || func.op(data.insts[0]) != Op::Jump {
             continue;
         }
-        let onward = data.edges[0];
-        for &(from, edge) in predecessors.of(block) {
-            // Arguments are written before the branch, so two edges to one block cannot pass different ones.
-            let edges = &func.blocks[from].edges;
-            if onward.args.len() == 0 || (edges.len() <= 2 && edges.iter().all(|other| other.target != onward.target)) {
-                let args = func.list(onward.args).to_vec();
-                func.blocks[from].edges[edge as usize] =
-                    crate::ir::Edge { target: onward.target, args: func.new_list(&args) };
+        // Several edges that pass the same arguments share the copies here.
+        let (onward, incoming) = (data.edges[0], predecessors.of(block));
+        if onward.args.len() == 0 || (incoming.len() == 1 && func.op(func.terminator(incoming[0].0)) == Op::Jump) {
+            for &(from, edge) in incoming {
+                func.blocks[from].edges[edge as usize] = onward;
             }
         }
     }

@@ -11,10 +11,11 @@ mod offsets;
 mod promote;
 mod provenance;
 mod prune;
+mod share_slots;
 mod simplify;
 mod spaces;
 
-use crate::ir::{Context, Function};
+use crate::ir::{Context, Function, Op};
 use crate::legalize;
 
 pub struct Pass {
@@ -38,6 +39,7 @@ pub const PASSES: &[Pass] = &[
     required("by-value", by_value::run),
     // Before spaces are inferred, since an address that goes through a slot loses its space.
     optional("promote", promote::run),
+    optional("share-slots", share_slots::run),
     optional("spaces", spaces::run),
     required("expand-memory", legalize::memory_intrinsics),
     required("expand-atomics", legalize::atomics),
@@ -54,6 +56,9 @@ pub const PASSES: &[Pass] = &[
     optional("narrow", narrow::run),
     optional("fuse", fuse::run),
     optional("resimplify", simplify::run),
+    required("drop-hints", |func, _| {
+        func.rewrite(|b, inst| matches!(b.op(inst), Op::Fits { .. } | Op::Freeze).then(|| b.arg(inst, 0)).into());
+    }),
     optional("dead-code", dead_code::run),
     optional("layout", layout::run),
 ];

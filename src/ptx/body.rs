@@ -8,7 +8,7 @@ use crate::abi::Signature;
 use crate::ir::{Origin, PieceId, SourceLine, SymbolId};
 
 /// Registers are untyped: a class is a width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Pred,
     B16,
@@ -34,7 +34,7 @@ impl Class {
 }
 
 /// Numbered from 1 in each class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg {
     pub class: Class,
     pub number: u32,
@@ -162,6 +162,8 @@ pub struct Body {
     pub calls: Vec<Call>,
     /// The highest number in each class.
     pub registers: [u32; 5],
+    /// How many label numbers are taken.
+    pub labels: u32,
     /// The size and alignment of the local frame, if there is one.
     pub frame: Option<(u64, u64)>,
 }
@@ -170,6 +172,11 @@ impl Body {
     pub fn new_register(&mut self, class: Class) -> Reg {
         self.registers[class as usize] += 1;
         Reg { class, number: self.registers[class as usize] }
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
     }
 
     pub fn add_operands(&mut self, operands: &[Operand]) -> Range<u32> {

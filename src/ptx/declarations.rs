@@ -67,10 +67,10 @@ impl Printer<'_> {
     pub fn head(self, symbol: SymbolId, function: &FunctionDecl, has_body: bool) -> impl Display {
         from_fn(move |f| {
             let (name, signature) = (self.names.of(symbol), &function.signature);
-            // OpenCL's driver finds a kernel without a linkage directive, and llc writes none.
-            if !(signature.is_kernel && has_body && self.target.triple.is_opencl) {
-                f.write_str(linkage_prefix(self.module.symbols[symbol].linkage))?;
-            }
+            // OpenCL's driver links nothing, so there a definition states no linkage.
+            let linkage = self.module.symbols[symbol].linkage;
+            let is_stated = !self.target.triple.is_opencl || linkage == Linkage::External;
+            f.write_str(if is_stated { linkage_prefix(linkage) } else { "" })?;
             f.write_str(if signature.is_kernel { ".entry " } else { ".func " })?;
             if let Some(result) = &signature.result {
                 write!(f, "({}) ", parameter(result, false, format_args!("{}0", self.names.returned)))?;

@@ -7,7 +7,7 @@ use super::intrinsics::names_a_sampler;
 use crate::abi::Form;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AsmOperand, Format, InlineAsm, IntrinsicId, Value};
-use crate::ptx::{Base, Operand, ParamName, Reg, Slot, Statement, Style, Template};
+use crate::ptx::{Base, Operand, ParamName, Slot, Statement, Style, Template};
 use crate::target::{Needs, Space};
 
 impl Selector<'_, '_> {
@@ -37,12 +37,7 @@ impl Selector<'_, '_> {
     }
 
     pub fn inline_asm(&mut self, inst: Value, asm: &InlineAsm) {
-        for operand in &asm.operands {
-            if let AsmOperand::Output { result, initial: Some(argument) } = *operand {
-                let register = self.result(inst, result);
-                self.copy(register, self.func.arg(inst, argument as usize));
-            }
-        }
+        self.copy_at_once(self.func.tied_operands(inst));
         match self.parse(inst, asm) {
             Ok(template) => self.instantiate(inst, template, true),
             Err(reference) => {
@@ -51,11 +46,6 @@ impl Selector<'_, '_> {
                 self.refuse(error.remedy("write an operand as $0 or ${0}, and a dollar sign as $$"));
             }
         }
-    }
-
-    fn result(&mut self, inst: Value, index: u32) -> Reg {
-        let first = if self.func.bits(inst) == 0 { inst.0 + 1 } else { inst.0 };
-        self.home(Value(first + index))
     }
 
     /// Finds the references to operands. The error is the one that makes no sense.
@@ -103,7 +93,7 @@ impl Selector<'_, '_> {
 
     fn instantiate(&mut self, inst: Value, template: Template, is_inline_asm: bool) {
         let fill = |&(_, slot): &(u32, Slot)| match slot {
-            Slot::Result(index) => self.result(inst, index).into(),
+            Slot::Result(index) => self.home(self.func.result(inst, index)).into(),
             Slot::Argument(index, style) => self.styled(self.func.arg(inst, index as usize), style),
         };
         let operands: SmallVec<[Operand; 16]> = template.slots.iter().map(fill).collect();

@@ -16,7 +16,6 @@ impl Selector<'_, '_> {
                 let parts = vector(args.iter().map(|&part| self.register(part).into()));
                 return self.define(Mov.with([Modifier::untyped(bits)]), inst, &parts);
             }
-            Op::Fits { .. } | Op::Freeze => return self.registers[inst] = Some(self.register(args[0])),
             Op::ZExt | Op::SExt | Op::AnyExt => return self.extend(inst, op == Op::SExt),
             Op::SExtInReg(from) => return self.sign_extend_in_register(inst, from),
             Op::Select if bits == 1 => return self.select_predicate(inst),

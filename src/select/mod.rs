@@ -1,24 +1,30 @@
 //! One walk from a legal function to PTX.
 //!
 //! Each instruction becomes one PTX instruction or a short fixed sequence; the `fuse` pass has already found the
-//! larger patterns. ptxas allocates registers, so every value simply gets its own.
+//! larger patterns. ptxas allocates registers, so every value gets its own, unless sharing one saves a copy.
 
 mod asm;
 mod calls;
+mod coalesce;
 mod control;
+mod copies;
 mod floats;
+mod frame;
 mod integers;
 pub mod intrinsics;
+mod liveness;
 mod memory;
 mod operands;
 mod variables;
 
 use rustc_hash::FxHashMap;
 
+use self::coalesce::Classes;
+use self::frame::Frame;
 use self::intrinsics::Intrinsic;
 use crate::abi::Signature;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Context, Function, IntrinsicId, Op, Origin, PieceId, SlotId, Table, Value};
+use crate::ir::{Context, Function, IntrinsicId, Op, Origin, PieceId, Table, Value};
 use crate::ptx::{Body, Guard, Opcode, Operand, Reg, Statement};
 
 /// Each declared intrinsic, or why it cannot be called.
@@ -31,8 +37,8 @@ struct Selector<'a, 'c> {
     intrinsics: &'a Intrinsics,
     body: Body,
     registers: Table<Value, Option<Reg>>,
-    /// Where each slot lies in the frame, once it is used.
-    slot_offsets: Table<SlotId, Option<u64>>,
+    classes: Classes,
+    frame: Frame,
     origin: Origin,
     /// Where the statements of the present origin begin.
     origin_start: usize,
@@ -40,19 +46,29 @@ struct Selector<'a, 'c> {
 }
 
 pub fn select(func: &Function, cx: &mut Context, signature: &Signature, intrinsics: &Intrinsics) -> Body {
+    let is_needed = operands::needed_values(func);
+    let frame = match Frame::new(func, &is_needed) {
+        Ok(frame) => frame,
+        Err(refusal) => {
+            cx.report(Origin(0), refusal);
+            return Body::default();
+        }
+    };
+    let classes = if cx.optimizes() { Classes::new(func, &is_needed) } else { Classes::default() };
     let mut selector = Selector {
         func,
         cx,
         signature,
         intrinsics,
-        body: Body::default(),
+        body: Body { frame: frame.extent, ..Body::default() },
         registers: func.insts.with(None),
-        slot_offsets: func.slots.with(None),
+        classes,
+        frame,
         origin: Origin(0),
         origin_start: 0,
         piece_registers: FxHashMap::default(),
     };
-    selector.blocks();
+    selector.blocks(&is_needed);
     selector.body
 }
 

@@ -3,20 +3,30 @@
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Flags, Format, Function, Op, SlotId, Table, Value};
+use crate::ir::{Flags, Format, Function, Op, Table, Value};
 use crate::ptx::{Base, Class, Mnemonic, Modifier, Opcode, Operand, ParamName, Reg};
 use crate::target::Space;
 
 pub type Operands = SmallVec<[Operand; 10]>;
 
-/// The largest frame whose offsets an instruction can hold.
-const MAX_FRAME_BYTES: u64 = i32::MAX as u64;
-
 /// An address as a value and the constant that `[base+offset]` can add to it.
 fn split_address(func: &Function, address: Value) -> (Value, i32) {
     let (base, offset) = func.base_and_offset(address);
     i32::try_from(offset).map_or((address, 0), |offset| (base, offset))
+}
+
+/// Visits the values that the PTX for `inst` reads. Of an address that is only its base.
+pub fn for_each_read(func: &Function, inst: Value, mut visit: impl FnMut(Value)) {
+    let op = func.op(inst);
+    for (index, &arg) in func.args(inst).iter().enumerate() {
+        let is_address = index == 0 && op.access().is_some();
+        if is_address || matches!(op, Op::Asm(_) | Op::Intrinsic(_)) {
+            visit(split_address(func, arg).0);
+        }
+        if !is_address {
+            visit(arg);
+        }
+    }
 }
 
 /// Which values need an instruction, now that accesses absorb the constant parts of their addresses.
@@ -29,9 +39,7 @@ pub fn needed_values(func: &Function) -> Table<Value, bool> {
         let data = &func[inst];
         is_needed[inst] |= !matches!(data.op, Op::Offset | Op::Add) || data.flags.has(Flags::KEEP);
         if is_needed[inst] {
-            let skipped = usize::from(data.op.access().is_some());
-            func.args(inst)[..skipped].iter().for_each(|&address| is_needed[split_address(func, address).0] = true);
-            func.args(inst)[skipped..].iter().for_each(|&arg| is_needed[arg] = true);
+            for_each_read(func, inst, |operand| is_needed[operand] = true);
         }
     }
     is_needed
@@ -44,7 +52,8 @@ impl Selector<'_, '_> {
 
     /// The register of a value that is no leaf.
     pub fn home(&mut self, value: Value) -> Reg {
-        *self.registers[value].get_or_insert_with(|| self.body.new_register(Class::of(self.func.bits(value))))
+        *self.registers[self.classes.leader(value)]
+            .get_or_insert_with(|| self.body.new_register(Class::of(self.func.bits(value))))
     }
 
     /// Any value in a register. A leaf is loaded afresh for each use; ptxas decides which to keep.
@@ -95,25 +104,9 @@ impl Selector<'_, '_> {
         Some(match self.func.op(value) {
             Op::Symbol(symbol) => (Base::Symbol(symbol), 0),
             Op::ParamAddress(index, _) => (Base::Param(ParamName::Incoming(index)), 0),
-            Op::Slot(slot) => (Base::Frame, self.slot_offset(slot) as i32),
+            Op::Slot(slot) => (Base::Frame, self.frame.offsets[slot]? as i32),
             _ => return None,
         })
-    }
-
-    fn slot_offset(&mut self, id: SlotId) -> u64 {
-        if let Some(offset) = self.slot_offsets[id] {
-            return offset;
-        }
-        let (slot, (size, align)) = (self.func.slots[id], self.body.frame.unwrap_or((0, 1)));
-        let offset = size.next_multiple_of(slot.align);
-        let end = offset.saturating_add(slot.size.max(1));
-        if end > MAX_FRAME_BYTES && size < MAX_FRAME_BYTES {
-            let message = format!("its allocas are past the limit of {MAX_FRAME_BYTES} bytes in a frame");
-            self.refuse(Diagnostic::error(message).remedy("keep large arrays in global memory"));
-        }
-        self.body.frame = Some((end.min(MAX_FRAME_BYTES), align.max(slot.align)));
-        self.slot_offsets[id] = Some(offset);
-        offset
     }
 
     /// `[base+offset]` for an access in `space`.

@@ -64,6 +64,6 @@ pub fn evaluate(func: &Function, op: Op, bits: u16, args: &[Value]) -> Option<u6
             .iter()
             .rev()
             .try_fold(0, |high: u64, &low| Some(high.unbounded_shl(func.bits(low).into()) | func.as_const(low)?))?,
-        _ => return None,
+        _ => return super::floats::evaluate(func, op, bits, args),
     })
 }

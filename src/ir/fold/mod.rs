@@ -6,6 +6,7 @@
 mod arithmetic;
 mod compare;
 mod evaluate;
+mod floats;
 mod logic;
 mod widths;
 

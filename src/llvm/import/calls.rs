@@ -68,6 +68,9 @@ impl Body<'_, '_> {
         let flags =
             Flags::READS | Flags::WRITES | Flags::CONVERGENT.when(self.has_attribute(call, Attribute::Convergent));
         let inst = self.b.append_multiple(Op::Call(site), &results, &args, flags);
+        if call.call_type().is_variadic() {
+            self.mark_lifetime(args[args.len() - 1], false);
+        }
         let Some(result) = &signature.result else { return Ok(self.hold(&[])) };
         let (layout, mut registers): (_, Parts) = (self.layout_of(call)?, self.b.results(inst).collect());
         let extension = extension(sites(call).map(Val::result_attributes));
@@ -119,6 +122,7 @@ impl Body<'_, '_> {
             (size, align) = (size.next_multiple_of(own_align) + own_size, align.max(own_align));
         }
         let buffer = self.frame_slot(size, align);
+        self.mark_lifetime(buffer, true);
         for (index, offset) in (first..).zip(places) {
             let (argument, attributes) = (call.operand(index), call.param_attributes(index));
             let (place, to) = (self.b.offset(buffer, offset as i64), Region::new(Space::Local, align).at(offset));

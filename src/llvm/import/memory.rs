@@ -122,6 +122,14 @@ impl Body<'_, '_> {
         self.b.leaf(Op::Slot(slot), self.importer.target.pointer_bits(Space::Local))
     }
 
+    /// Says where the slot at `address` comes into use or goes out of it, if anything is going to care.
+    pub fn mark_lifetime(&mut self, address: Value, starts: bool) {
+        let local = self.b.matching(Op::ToGeneric(Space::Local), address).map_or(address, |[local]| local);
+        if let (Op::Slot(slot), 1..) = (self.b.op(local), self.importer.options.opt_level) {
+            self.b.append(Op::Lifetime { slot, starts }, 0, &[], Flags::NONE);
+        }
+    }
+
     pub fn alloca(&mut self, inst: Val) -> Outcome<Held> {
         let space = self.space_of(inst)?;
         if !matches!(space, Space::Generic | Space::Local) {

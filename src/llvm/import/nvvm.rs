@@ -16,6 +16,8 @@ pub enum Callee {
     Handle,
     /// `internal.addrspace.wrap`.
     Wrap,
+    /// `isspacep`, which address-space inference may answer.
+    PointsInto(Space),
     Selected(IntrinsicId, Flags),
 }
 
@@ -47,6 +49,9 @@ impl Importer<'_> {
             // It is `llvm.sqrt`, and follows the same flags for precision and subnormals.
             Some("sqrt.f") => return Ok(None),
             Some("reflect") => Callee::Reflect,
+            Some("isspacep.global") => Callee::PointsInto(Space::Global),
+            Some("isspacep.shared") => Callee::PointsInto(Space::Shared),
+            Some("isspacep.local") => Callee::PointsInto(Space::Local),
             Some(rest) if rest.starts_with("texsurf.handle") => Callee::Handle,
             Some(rest) if rest.starts_with("internal.addrspace.wrap") => Callee::Wrap,
             Some(rest) => {
@@ -128,6 +133,10 @@ impl Body<'_, '_> {
                         );
                     }
                 }
+            }
+            Callee::PointsInto(space) => {
+                let address = self.scalar(call.operand(0))?;
+                self.b.emit(Op::PointsInto(space), 1, &[address])
             }
             Callee::Wrap => {
                 let (address, from) = (self.scalar(call.operand(0))?, self.space_of(call.operand(0))?);

@@ -32,7 +32,9 @@ pub fn lookup(function: Val) -> Builtin {
 fn general(name: &str) -> Option<Builtin> {
     Some(match name {
         "assume" | "donothing" | "sideeffect" | "fake.use" | "prefetch" | "pseudoprobe" | "va_end" => nothing,
-        "lifetime.start" | "lifetime.end" | "invariant.end" | "experimental.noalias.scope.decl" => nothing,
+        "lifetime.start" => |body, call| lifetime(body, call, true),
+        "lifetime.end" => |body, call| lifetime(body, call, false),
+        "invariant.end" | "experimental.noalias.scope.decl" => nothing,
         "var.annotation" | "codeview.annotation" | "dbg.declare" | "dbg.value" | "dbg.assign" | "dbg.label" => nothing,
         "expect"
         | "expect.with.probability"
@@ -91,6 +93,12 @@ fn general(name: &str) -> Option<Builtin> {
 
 fn nothing(body: &mut Body, _call: Val) -> Outcome<Held> {
     Ok(body.hold(&[]))
+}
+
+fn lifetime(body: &mut Body, call: Val, starts: bool) -> Outcome<Held> {
+    let address = body.scalar(call.operand(0))?;
+    body.mark_lifetime(address, starts);
+    nothing(body, call)
 }
 
 fn answer(body: &mut Body, call: Val, value: i64) -> Outcome<Held> {

@@ -1,0 +1,91 @@
+//! Float operations on constants. Whatever meets a NaN or a subnormal is left to the hardware and its modes.
+
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
+
+use crate::ir::{FloatCond, FloatOp, Format, Function, Op, Rounding, Value, sign_extend};
+
+/// Calls a function that is generic over its float type.
+macro_rules! in_format {
+    ($format:expr, $function:ident($($arg:expr),*)) => {
+        match $format {
+            Format::F16 => $function::<Half>($($arg),*),
+            Format::BF16 => $function::<BFloat>($($arg),*),
+            Format::F32 => $function::<Single>($($arg),*),
+            Format::F64 => $function::<Double>($($arg),*),
+            _ => None,
+        }
+    };
+}
+
+pub fn evaluate(func: &Function, op: Op, bits: u16, args: &[Value]) -> Option<u64> {
+    let operand = |index: usize| func.as_const(*args.get(index)?);
+    let widened = |format, index| in_format!(format, widen(operand(index)?));
+    match op {
+        Op::Float(op, format) => in_format!(format, arithmetic(op, &operand)),
+        Op::FCmp(cond, format) => {
+            let order = widened(format, 0)?.partial_cmp(&widened(format, 1)?)?;
+            Some(
+                cond.accepts([FloatCond::LESS, FloatCond::EQUAL, FloatCond::GREATER][(order as i8 + 1) as usize])
+                    .into(),
+            )
+        }
+        Op::Convert { from, to, rounding } => in_format!(to, narrow(widened(from, 0)?, direction(rounding))),
+        Op::FromInt { to, signed } => {
+            let number = if signed { sign_extend(operand(0)?, func.bits(args[0])).into() } else { operand(0)?.into() };
+            in_format!(to, narrow(Quad::from_i128(number).value, Round::NearestTiesToEven))
+        }
+        Op::ToInt { from, signed, .. } => {
+            let (value, bits) = (widened(from, 0)?, usize::from(bits));
+            let number = if signed {
+                value.to_i128(bits).map(|number| number as u64)
+            } else {
+                value.to_u128(bits).map(|number| number as u64)
+            };
+            (!number.status.contains(Status::INVALID_OP)).then_some(number.value)
+        }
+        _ => None,
+    }
+}
+
+fn direction(rounding: Rounding) -> Round {
+    [
+        Round::NearestTiesToEven,
+        Round::NearestTiesToAway,
+        Round::TowardZero,
+        Round::TowardNegative,
+        Round::TowardPositive,
+    ][rounding as usize]
+}
+
+fn ordinary<F: Float>(value: F) -> Option<F> {
+    (!value.is_nan() && !value.is_denormal()).then_some(value)
+}
+
+fn widen<F: Float + FloatConvert<Quad>>(bits: u64) -> Option<Quad> {
+    Some(ordinary(F::from_bits(bits.into()))?.convert(&mut false).value)
+}
+
+fn narrow<F: Float>(value: Quad, round: Round) -> Option<u64>
+where
+    Quad: FloatConvert<F>,
+{
+    Some(ordinary::<F>(value.convert_r(round, &mut false).value)?.to_bits() as u64)
+}
+
+fn arithmetic<F: Float>(op: FloatOp, operand: &dyn Fn(usize) -> Option<u64>) -> Option<u64> {
+    let operand = |index| ordinary(F::from_bits(operand(index)?.into()));
+    let x = operand(0)?;
+    let result = match op {
+        FloatOp::Add => (x + operand(1)?).value,
+        FloatOp::Sub => (x - operand(1)?).value,
+        FloatOp::Mul => (x * operand(1)?).value,
+        FloatOp::Div => (x / operand(1)?).value,
+        FloatOp::Neg => -x,
+        FloatOp::Abs => x.abs(),
+        FloatOp::CopySign => x.copy_sign(operand(1)?),
+        FloatOp::Round(rounding) => x.round_to_integral(direction(rounding)).value,
+        _ => return None,
+    };
+    Some(ordinary(result)?.to_bits() as u64)
+}
