@@ -1,6 +1,6 @@
 //! Finds the pairs of operations that are one PTX instruction.
 
-use crate::ir::{Builder, Context, Flags, FloatOp, Format, Function, Op, Table, Value};
+use crate::ir::{Builder, Context, Flags, FloatOp, Format, Function, IntCond, Op, Table, Value};
 
 pub fn run(func: &mut Function, cx: &mut Context) {
     let uses = func.use_counts();
@@ -8,6 +8,7 @@ pub fn run(func: &mut Function, cx: &mut Context) {
         match b.op(inst) {
             Op::Mul | Op::Shl if b.bits(inst) == 64 => wide_product(b, inst),
             Op::Float(op @ (FloatOp::Add | FloatOp::Sub), format) => multiply_add(b, inst, op, format, cx, &uses),
+            Op::Cmp(cond @ (IntCond::Eq | IntCond::Ne)) => bit_test(b, inst, cond, &uses),
             Op::Float(FloatOp::Div, format) => quotient(b, inst, format, cx),
             _ => None,
         }
@@ -28,6 +29,19 @@ fn wide_product(b: &mut Builder, inst: Value) -> Option<Value> {
     };
     let factors = [x, y].map(|factor| b.extract(factor, 0, 32));
     Some(b.emit(Op::MulWide { signed }, 64, &factors))
+}
+
+/// `x & (mask << n) == 0` as `(x >> n) & mask == 0`, so that tests of several bits share one shift.
+fn bit_test(b: &mut Builder, inst: Value, cond: IntCond, uses: &Table<Value, u32>) -> Option<Value> {
+    let is_private = |value: Value| uses.get(value) == Some(&1);
+    let (masked, _) = b.with_const(Op::Cmp(cond), inst).filter(|&(masked, zero)| zero == 0 && is_private(masked))?;
+    let [x, y] = b.matching(Op::And, masked)?;
+    let shifted_mask = |(tested, mask)| Some((tested, b.matching(Op::Shl, mask).filter(|_| is_private(mask))?));
+    let (tested, [mask, amount]) =
+        [(x, y), (y, x)].into_iter().filter_map(shifted_mask).find(|(_, [mask, _])| b.as_const(*mask).is_some())?;
+    let lowered = b.binary(Op::LShr, tested, amount);
+    let masked = b.and(lowered, mask);
+    Some(b.cmp_const(cond, masked, 0))
 }
 
 /// ptxas would contract these itself within a block, but not across blocks.

@@ -15,6 +15,25 @@ pub fn run(func: &mut Function, cx: &mut Context) {
     let (entry, mut layout) = (func.entry(), std::mem::take(&mut func.layout));
     layout.sort_by_key(|&block| block != entry && func.op(func.terminator(block)) == Op::Unreachable);
     func.layout = layout;
+    branch_on_true(func);
+}
+
+/// Inverts each comparison whose branch would be taken when it is false: ptxas unrolls no loop that ends in `@!p bra`.
+fn branch_on_true(func: &mut Function) {
+    let uses = func.use_counts();
+    for index in 1..func.layout.len() {
+        let (block, next) = (func.layout[index - 1], func.layout[index]);
+        let Some([condition]) = func.matching(Op::Branch, func.terminator(block)) else { continue };
+        if func.blocks[block].edges[0].target != next || uses[condition] > 1 {
+            continue;
+        }
+        func[condition].op = match func.op(condition) {
+            Op::Cmp(cond) => Op::Cmp(cond.inverse()),
+            Op::FCmp(cond, format) => Op::FCmp(cond.inverse(), format),
+            _ => continue,
+        };
+        func.blocks[block].edges.swap(0, 1);
+    }
 }
 
 /// Lets an edge into a block that only jumps on go straight to where it jumps.

@@ -195,11 +195,12 @@ fn run_of<'c>(func: &mut Function, candidates: &'c [(usize, Span)], size: u64) -
     })
 }
 
-/// Any neighbour's alignment says something about the base. A frame slot's is ours to choose.
+/// Any neighbour's alignment says something about the base. A frame slot's is ours to choose, if that adds no padding.
 fn is_aligned(func: &mut Function, neighbours: &[(usize, Span)], start: i64, size: u64) -> bool {
     let (base, is_multiple) = (neighbours[0].1.base, |offset: i64| offset % size as i64 == 0);
     if let Op::Slot(slot) = func.op(base)
         && is_multiple(start)
+        && func.slots[slot].size.is_multiple_of(size)
     {
         func.slots[slot].align = func.slots[slot].align.max(size);
         return true;

@@ -1,11 +1,11 @@
 //! Computes in 32 bits what is only needed in 32 bits. Each 64-bit operation is two or more machine instructions.
 //!
-//! The low half of a sum, product or left shift depends only on its operands' low halves. Shared, local and constant
+//! The low half of a sum, product or left shift depends only on its operands' low halves. Shared and constant
 //! memory are smaller than 4 GB, so their accesses need only the low half of an address.
 
 use smallvec::SmallVec;
 
-use crate::ir::{Builder, Context, Function, Op, Rewrite, Table, Users, Value};
+use crate::ir::{Builder, Context, Flags, Function, Module, Op, Rewrite, Table, Users, Value};
 use crate::target::Space;
 
 /// Whether the low half of the result needs only the low halves of the operands.
@@ -16,7 +16,7 @@ fn splits(func: &Function, value: Value) -> bool {
 }
 
 fn has_short_address(op: Op) -> bool {
-    op.access().is_some_and(|access| matches!(access.region.space, Space::Shared | Space::Local | Space::Const))
+    op.access().is_some_and(|access| matches!(access.region.space, Space::Shared | Space::Const))
 }
 
 /// The 64-bit values that can lose their upper half.
@@ -38,20 +38,19 @@ fn narrowable(func: &Function) -> Table<Value, bool> {
 }
 
 /// The low half of a 64-bit value. A narrowed one has become the extension of that.
-fn low(b: &mut Builder, value: Value) -> Value {
+fn low(b: &mut Builder, module: &Module, value: Value) -> Value {
     match b.op(value) {
         _ if b.bits(value) != 64 => value,
-        op @ Op::Slot(_) => b.leaf(op, 32),
+        op @ Op::Symbol(symbol) if module.variable(symbol).is_some_and(|variable| variable.space != Space::Global) => {
+            b.leaf(op, 32)
+        }
         _ => b.extract(value, 0, 32),
     }
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) {
     let is_narrow = narrowable(func);
-    let is_short_symbol = |op| matches!(op, Op::Symbol(symbol) if cx.module.variable(symbol).is_some_and(|variable| variable.space != Space::Global));
-    let low = |b: &mut Builder, value: Value| {
-        if is_short_symbol(b.op(value)) { b.func.leaf(b.func.op(value), 32) } else { low(b, value) }
-    };
+    let low = |b: &mut Builder, value| low(b, cx.module, value);
     let mut widened = func.blocks.with(SmallVec::<[(Value, Value); 2]>::new());
     for index in 0..func.layout.len() {
         let block = func.layout[index];
@@ -91,6 +90,6 @@ pub fn run(func: &mut Function, cx: &mut Context) {
         }
         let args: SmallVec<[Value; 3]> = (0..b.args(inst).len()).map(|index| low(b, b.arg(inst, index))).collect();
         let short = b.emit(op, 32, &args);
-        Rewrite::Replace(b.append(Op::AnyExt, 64, &[short], crate::ir::Flags::NONE))
+        Rewrite::Replace(b.append(Op::AnyExt, 64, &[short], Flags::NONE))
     });
 }
