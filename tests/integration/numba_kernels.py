@@ -28,7 +28,11 @@ def sum_of_roots(values, total):
 dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(8, 0))
 ll2ptx_numba.install()
 pointer = types.CPointer(types.float32)
-for name, options in {"precise": {}, "fast": {"fastmath": True}, "debug": {"lineinfo": True, "opt": False}}.items():
+for name, options in {
+    "precise": {},
+    "fast": {"fastmath": True},
+    "unoptimized": {"lineinfo": True, "opt": False},
+}.items():
     ptx, _ = cuda.compile_ptx(sum_of_roots, (pointer, pointer), cc=(8, 0), **options)
     assert ("sqrt.approx" in ptx) == (name == "fast")
     Path(f"{name}.ptx").write_text(ptx)
