@@ -4,21 +4,24 @@
 //! takes a new place. [`annotate`] turns them into `.loc`s, comments and labels, one function at a time, and
 //! [`trailer`] then writes the files and sections that end the module.
 
-mod dwarf;
+mod encode;
 mod lifetimes;
 mod lines;
+mod locations;
 mod ranges;
 mod sections;
 
 use std::fmt::Write;
 use std::mem;
 
+use self::encode::{Encoder, encode};
 use self::lines::Lines;
+use self::locations::Locations;
 pub use self::ranges::Placement;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FunctionDebug, ModuleDebug, SymbolId};
+use crate::ir::{Bytes, FunctionDebug, ModuleDebug, SymbolId};
 use crate::ptx::{Body, Printer, Statement, push_escaped};
-use crate::target::{Needs, Target};
+use crate::target::{Needs, Space, Target};
 
 /// `function_name` and `inlined_at`, and labels in sections.
 const INLINING: Needs = Needs::new(0, 72);
@@ -58,7 +61,6 @@ pub fn annotate(body: &mut Body, debug: &FunctionDebug, target: &Target) -> Opti
 }
 
 /// The end of a module's text.
-#[derive(Default)]
 pub struct Trailer {
     pub text: String,
     /// It has DWARF, so `.target` takes `debug`.
@@ -66,7 +68,7 @@ pub struct Trailer {
 }
 
 pub fn trailer(
-    debug: ModuleDebug,
+    mut debug: ModuleDebug,
     placements: Vec<(SymbolId, Placement)>,
     printer: Printer,
     warnings: &mut Vec<Diagnostic>,
@@ -83,8 +85,20 @@ pub fn trailer(
     if debug.units.is_empty() {
         return Trailer { text, is_full: false };
     }
-    let written = dwarf::write(&mut text, debug.units, placements, printer);
-    let complaint = |error| Diagnostic::warning(format!("ignoring invalid debug information, but for lines: {error}"));
-    warnings.extend(written.err().map(complaint));
-    Trailer { text, is_full: written.is_ok() }
+    let address_size = usize::from(printer.target.pointer_bits(Space::Generic) / 8);
+    let mut locations = Locations { lists: Bytes::default(), address_size };
+    for (function, placement) in placements {
+        locations.place(&mut debug.units[placement.unit], function, placement);
+    }
+    let Some(Encoder { abbreviations, info, .. }) = encode(&debug.units, address_size) else {
+        warnings
+            .push(Diagnostic::warning("ignoring invalid debug information but for its lines: a scope is in itself"));
+        return Trailer { text, is_full: false };
+    };
+    for (name, bytes) in
+        [(".debug_abbrev", abbreviations), (locations::SECTION, locations.lists), (".debug_info", info)]
+    {
+        sections::print(&mut text, name, &bytes, printer.names);
+    }
+    Trailer { text, is_full: true }
 }

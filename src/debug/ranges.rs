@@ -5,10 +5,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use gimli::write::UnitEntryId;
-
 use super::lifetimes::lifetimes;
-use crate::ir::{FunctionDebug, Local, Piece, PieceId, ScopeId, Table};
+use crate::ir::{EntryId, FunctionDebug, Local, Piece, PieceId, ScopeId, Table};
 use crate::ptx::{Body, Place, Reg, Statement};
 
 /// The most pieces that one location has. DWARF 2 gives its length 16 bits.
@@ -17,8 +15,8 @@ const MOST_PIECES: usize = 256;
 pub struct Placement {
     pub unit: usize,
     /// The first is the function's.
-    pub scopes: Vec<(UnitEntryId, Range<u32>)>,
-    pub variables: Vec<(UnitEntryId, Location)>,
+    pub scopes: Vec<(EntryId, Range<u32>)>,
+    pub variables: Vec<(EntryId, Location)>,
 }
 
 pub enum Location {

@@ -2,67 +2,31 @@
 
 use std::fmt::Write;
 
-use gimli::write::{EndianVec, RelocateWriter, Relocation, RelocationTarget};
-use gimli::{LittleEndian, SectionId};
-
+use crate::ir::{Anchor, Bytes};
 use crate::ptx::{Names, push_number};
 
 const BYTES_PER_LINE: usize = 32;
 
-/// Bytes, and the names that ptxas is to put over some of them.
-#[derive(Clone)]
-pub struct Section {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<Relocation>,
-}
-
-impl Default for Section {
-    fn default() -> Self {
-        Self { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+pub fn print(out: &mut String, name: &str, Bytes { bytes, anchors }: &Bytes, names: &Names) {
+    if bytes.is_empty() {
+        return;
     }
-}
-
-impl RelocateWriter for Section {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
+    _ = writeln!(out, "\t.section\t{name}\n\t{{");
+    let mut printed = 0;
+    for &(offset, size, anchor) in anchors {
+        print_bytes(out, &bytes[printed..offset]);
+        printed = offset + size;
+        out.push_str(if size == 8 { ".b64 " } else { ".b32 " });
+        _ = match anchor {
+            Anchor::Symbol(symbol) => writeln!(out, "{}", names.of(symbol)),
+            Anchor::Frame(function) => writeln!(out, "{}", names.frame_of(function)),
+            Anchor::Code(function, position) => writeln!(out, "{}", names.mark(function, position)),
+            Anchor::Section(section, 0) => writeln!(out, "{section}"),
+            Anchor::Section(section, offset) => writeln!(out, "{section}+{offset}"),
+        };
     }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
-    }
-}
-
-impl Section {
-    /// `anchors` are the names of the symbols in its relocations, which are in order.
-    pub fn print(&self, out: &mut String, name: &str, anchors: &[String]) {
-        let (bytes, mut printed) = (self.bytes.slice(), 0);
-        if bytes.is_empty() {
-            return;
-        }
-        _ = writeln!(out, "\t.section\t{name}\n\t{{");
-        for relocation in &self.relocations {
-            print_bytes(out, &bytes[printed..relocation.offset]);
-            printed = relocation.offset + usize::from(relocation.size);
-            out.push_str(if relocation.size == 8 { ".b64 " } else { ".b32 " });
-            match relocation.target {
-                RelocationTarget::Symbol(symbol) => out.push_str(&anchors[symbol]),
-                // All units share the line table that ptxas makes.
-                RelocationTarget::Section(id) if id == SectionId::DebugLine || relocation.addend == 0 => {
-                    out.push_str(id.name());
-                }
-                RelocationTarget::Section(id) => _ = write!(out, "{}+{}", id.name(), relocation.addend),
-            }
-            out.push('\n');
-        }
-        print_bytes(out, &bytes[printed..]);
-        out.push_str("\t}\n");
-    }
+    print_bytes(out, &bytes[printed..]);
+    out.push_str("\t}\n");
 }
 
 /// The strings that `function_name` refers to.

@@ -5,9 +5,7 @@
 
 use std::ops::Range;
 
-use gimli::write::{Unit, UnitEntryId};
-
-use super::{LocalId, Origin, PieceId, ScopeId, SiteId, Table};
+use super::{EntryId, LocalId, Origin, PieceId, ScopeId, SiteId, Table, Tree};
 use crate::target::Space;
 
 #[derive(Default)]
@@ -17,8 +15,7 @@ pub struct ModuleDebug {
     /// The names of the functions that were inlined.
     pub inlined_names: Vec<String>,
     /// The units that have full debug information, complete but for the places of code and of local variables.
-    /// An address in them names a `SymbolId`.
-    pub units: Vec<Unit>,
+    pub units: Vec<Tree>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,14 +57,14 @@ pub struct Site {
 pub struct SourceScope {
     pub parent: ScopeId,
     /// A block without variables has none.
-    pub entry: Option<UnitEntryId>,
+    pub entry: Option<EntryId>,
 }
 
 /// A parameter or a local variable of the source.
 #[derive(Clone, Debug)]
 pub struct Local {
     pub scope: ScopeId,
-    pub entry: UnitEntryId,
+    pub entry: EntryId,
     /// In bytes.
     pub size: u64,
     pub pieces: Vec<PieceId>,

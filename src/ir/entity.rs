@@ -46,6 +46,8 @@ entities! {
     IntrinsicId "intrinsic";
     /// The LLVM instruction that ours came from, counted from 1 in its function. 0 is the function itself.
     Origin "#";
+    // See `debug` and `dwarf`.
+    EntryId "entry";
     SiteId "site";
     ScopeId "scope";
     LocalId "local";

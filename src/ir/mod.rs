@@ -12,6 +12,7 @@ mod builder;
 mod cfg;
 mod context;
 mod debug;
+mod dwarf;
 mod entity;
 mod facts;
 mod flow;
@@ -31,8 +32,10 @@ pub use builder::Builder;
 pub use cfg::{Dominators, Predecessors};
 pub use context::{Context, Fault};
 pub use debug::{AddressClass, FunctionDebug, Local, ModuleDebug, Piece, Role, Site, SourceLine, SourceScope};
+pub use dwarf::{Anchor, Bytes, Datum, Entry, Tree};
 pub use entity::{
-    AsmId, Block, CallId, IntrinsicId, LocalId, Origin, PieceId, ScopeId, SiteId, SlotId, SymbolId, Table, Value,
+    AsmId, Block, CallId, EntryId, IntrinsicId, LocalId, Origin, PieceId, ScopeId, SiteId, SlotId, SymbolId, Table,
+    Value,
 };
 pub use facts::{Facts, mask, sign_extend};
 pub use flow::Users;

@@ -7,29 +7,28 @@ use std::collections::VecDeque;
 use std::iter::successors;
 
 use gimli::constants::*;
-use gimli::write::{AttributeValue, LineProgram, LineString, Unit, UnitEntryId};
-use gimli::{Encoding, Format, LineEncoding};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Homes;
 use super::lines::Sources;
+use crate::ir::{self, Anchor, Bytes, Datum, EntryId, Tree};
 use crate::llvm::handles::nodes::{Fields, Node, NodeKind, each};
 
-pub type Entry = UnitEntryId;
+pub const ROOT: EntryId = EntryId(0);
 
 /// The flags in a node's text, and the attribute that each becomes.
-const FLAGS: [(&str, DwAt, AttributeValue); 11] = [
-    ("DIFlagArtificial", DW_AT_artificial, AttributeValue::FlagPresent),
-    ("DIFlagPrototyped", DW_AT_prototyped, AttributeValue::FlagPresent),
-    ("DIFlagExplicit", DW_AT_explicit, AttributeValue::FlagPresent),
-    ("DIFlagNoReturn", DW_AT_noreturn, AttributeValue::FlagPresent),
-    ("DIFlagPublic", DW_AT_accessibility, AttributeValue::Data1(DW_ACCESS_public.0)),
-    ("DIFlagProtected", DW_AT_accessibility, AttributeValue::Data1(DW_ACCESS_protected.0)),
-    ("DIFlagPrivate", DW_AT_accessibility, AttributeValue::Data1(DW_ACCESS_private.0)),
-    ("DISPFlagVirtual", DW_AT_virtuality, AttributeValue::Data1(DW_VIRTUALITY_virtual.0)),
-    ("DISPFlagPureVirtual", DW_AT_virtuality, AttributeValue::Data1(DW_VIRTUALITY_pure_virtual.0)),
-    ("exportSymbols: true", DW_AT_export_symbols, AttributeValue::FlagPresent),
-    ("isDefinition: false", DW_AT_declaration, AttributeValue::FlagPresent),
+const FLAGS: [(&str, DwAt, Datum); 11] = [
+    ("DIFlagArtificial", DW_AT_artificial, Datum::Flag),
+    ("DIFlagPrototyped", DW_AT_prototyped, Datum::Flag),
+    ("DIFlagExplicit", DW_AT_explicit, Datum::Flag),
+    ("DIFlagNoReturn", DW_AT_noreturn, Datum::Flag),
+    ("DIFlagPublic", DW_AT_accessibility, Datum::Number(DW_ACCESS_public.0 as u64)),
+    ("DIFlagProtected", DW_AT_accessibility, Datum::Number(DW_ACCESS_protected.0 as u64)),
+    ("DIFlagPrivate", DW_AT_accessibility, Datum::Number(DW_ACCESS_private.0 as u64)),
+    ("DISPFlagVirtual", DW_AT_virtuality, Datum::Number(DW_VIRTUALITY_virtual.0 as u64)),
+    ("DISPFlagPureVirtual", DW_AT_virtuality, Datum::Number(DW_VIRTUALITY_pure_virtual.0 as u64)),
+    ("exportSymbols: true", DW_AT_export_symbols, Datum::Flag),
+    ("isDefinition: false", DW_AT_declaration, Datum::Flag),
 ];
 
 /// A function that is both compiled and inlined has two entries: inlined calls refer to the one without code.
@@ -41,13 +40,13 @@ struct Key {
 
 /// One compile unit.
 pub struct Entries {
-    pub unit: Unit,
+    pub tree: Tree,
     /// The subprograms of the functions that are compiled.
     pub with_code: FxHashSet<Node>,
     /// The type of array indices, once there is an array.
-    pub index_type: Option<Entry>,
-    known: FxHashMap<Key, Entry>,
-    pending: VecDeque<(Key, Entry)>,
+    pub index_type: Option<EntryId>,
+    known: FxHashMap<Key, EntryId>,
+    pending: VecDeque<(Key, EntryId)>,
 }
 
 pub struct Describer<'a> {
@@ -55,19 +54,8 @@ pub struct Describer<'a> {
     pub sources: &'a mut Sources,
 }
 
-/// A number in the smallest form that holds it.
-pub fn number(number: impl Into<u64>) -> AttributeValue {
-    match number.into() {
-        number @ ..0x100 => AttributeValue::Data1(number as u8),
-        number @ ..0x1_0000 => AttributeValue::Data2(number as u16),
-        number @ ..0x1_0000_0000 => AttributeValue::Data4(number as u32),
-        number => AttributeValue::Data8(number),
-    }
-}
-
-/// DWARF's strings end at a NUL.
-pub fn string(text: &str) -> AttributeValue {
-    AttributeValue::String(text.bytes().take_while(|&byte| byte != 0).collect())
+pub fn number(number: impl Into<u64>) -> Datum {
+    Datum::Number(number.into())
 }
 
 /// The number behind a name such as `DW_ATE_float`. LLVM prints the number itself where it knows no name.
@@ -77,15 +65,9 @@ pub fn code<T: TryFrom<u16>>(text: &str, name_of: impl Fn(T) -> Option<&'static 
 }
 
 impl Entries {
-    pub fn new(address_size: u8) -> Self {
-        let encoding = Encoding { format: Format::Dwarf32, version: 2, address_size };
-        // ptxas makes the line table, but gimli only points a unit at one if it has rows to write itself.
-        let name = || LineString::String(b"-".into());
-        let mut lines = LineProgram::new(encoding, LineEncoding::default(), name(), None, name(), None);
-        lines.begin_sequence(None);
-        lines.end_sequence(0);
+    pub fn new() -> Self {
         Self {
-            unit: Unit::new(encoding, lines),
+            tree: Tree::from_iter([ir::Entry::new(DW_TAG_compile_unit)]),
             with_code: FxHashSet::default(),
             index_type: None,
             known: FxHashMap::default(),
@@ -101,13 +83,14 @@ impl Entries {
 impl Describer<'_> {
     /// Describes a compile unit and all that it lists.
     pub fn unit(&mut self, unit: Node, homes: &Homes) {
-        let root = self.root();
-        self.set_string(root, DW_AT_producer, unit.producer());
+        self.set_string(ROOT, DW_AT_producer, unit.producer());
         let language = unit.fields().get("language").and_then(|name| code(name, |it| DwLang(it).static_string()));
-        self.set_some(root, DW_AT_language, language.map(AttributeValue::Data2));
+        self.set_some(ROOT, DW_AT_language, language.map(number));
+        // ptxas makes one line table for all units.
+        self.set(ROOT, DW_AT_stmt_list, Datum::Anchor(Anchor::Section(".debug_line", 0)));
         if let Some([directory, name]) = unit.file().map(Node::directory_and_name) {
-            self.set(root, DW_AT_name, string(&name));
-            self.set_some(root, DW_AT_comp_dir, (!directory.is_empty()).then(|| string(&directory)));
+            self.set(ROOT, DW_AT_name, Datum::String(name.into()));
+            self.set_some(ROOT, DW_AT_comp_dir, (!directory.is_empty()).then(|| Datum::String(directory.into())));
         }
         // `.target debug` needs at least one `.file`.
         self.sources.file(unit.file());
@@ -118,12 +101,8 @@ impl Describer<'_> {
         self.catch_up();
     }
 
-    pub fn root(&self) -> Entry {
-        self.entries.unit.root()
-    }
-
     /// `None` for a node of a kind that is not described.
-    pub fn entry(&mut self, node: Node) -> Option<Entry> {
+    pub fn entry(&mut self, node: Node) -> Option<EntryId> {
         use NodeKind::*;
         let kind = node.kind();
         let key = Key { node, has_code: kind == Subprogram && self.entries.with_code.contains(&node) };
@@ -131,28 +110,25 @@ impl Describer<'_> {
     }
 
     /// The entry that all inlined copies of a subprogram, or of one of its blocks or variables, have in common.
-    pub fn abstract_entry(&mut self, node: Node) -> Entry {
+    pub fn abstract_entry(&mut self, node: Node) -> EntryId {
         self.reserve(Key { node, has_code: false })
     }
 
-    fn reserve(&mut self, key: Key) -> Entry {
-        let Entries { unit, known, pending, .. } = &mut *self.entries;
+    fn reserve(&mut self, key: Key) -> EntryId {
+        let Entries { tree, known, pending, .. } = &mut *self.entries;
         *known.entry(key).or_insert_with(|| {
-            let entry = unit.reserve();
+            let argument = || key.node.fields().number("arg");
+            let tag = if key.node.kind() == NodeKind::Local { variable_tag(argument()) } else { key.node.tag() };
+            let entry = tree.push(ir::Entry::new(tag));
             pending.push_back((key, entry));
             entry
         })
     }
 
-    /// An entry takes no attributes until this has run.
     pub fn catch_up(&mut self) {
         while let Some((Key { node, has_code }, entry)) = self.entries.pending.pop_front() {
-            let parent = self.parent(node).unwrap_or(self.root());
-            let tag = match node.kind() {
-                NodeKind::Local => variable_tag(node.fields().number("arg")),
-                _ => node.tag(),
-            };
-            self.entries.unit.add_reserved(entry, parent, tag);
+            let parent = self.parent(node).unwrap_or(ROOT);
+            self.entries.tree[parent].children.push(entry);
             match node.kind() {
                 NodeKind::Subprogram => self.subprogram(entry, node, has_code),
                 NodeKind::Global => self.global(entry, node),
@@ -167,7 +143,7 @@ impl Describer<'_> {
         }
     }
 
-    fn parent(&mut self, node: Node) -> Option<Entry> {
+    fn parent(&mut self, node: Node) -> Option<EntryId> {
         use NodeKind::*;
         let mut scopes = successors(node.scope(), |scope| scope.scope()).filter(|scope| scope.kind() != BlockInFile);
         match node.kind() {
@@ -177,7 +153,7 @@ impl Describer<'_> {
         }
     }
 
-    fn subprogram(&mut self, entry: Entry, node: Node, has_code: bool) {
+    fn subprogram(&mut self, entry: EntryId, node: Node, has_code: bool) {
         let fields = node.fields();
         let is_definition = fields.has("DISPFlagDefinition");
         if is_definition && !has_code {
@@ -196,9 +172,9 @@ impl Describer<'_> {
         self.set_flag(entry, DW_AT_declaration, !is_definition);
         self.set_flag(entry, DW_AT_external, !fields.has("DISPFlagLocalToUnit"));
         if let Some(index) = fields.number("virtualIndex").filter(|_| fields.has("Virtual")) {
-            let mut slot = gimli::write::Expression::new();
-            slot.op_constu(index);
-            self.set(entry, DW_AT_vtable_elem_location, AttributeValue::Exprloc(slot));
+            let mut slot = Bytes::default();
+            slot.op(DW_OP_constu).unsigned(index);
+            self.set(entry, DW_AT_vtable_elem_location, Datum::Block(slot));
         }
         self.refer(entry, DW_AT_containing_type, node.containing_type());
         // A definition's parameters are its variables.
@@ -206,24 +182,24 @@ impl Describer<'_> {
     }
 
     /// The name, place, type and flags of a variable or a namespace.
-    pub fn named(&mut self, entry: Entry, node: Node, fields: &Fields) {
+    pub fn named(&mut self, entry: EntryId, node: Node, fields: &Fields) {
         self.name_and_line(entry, node);
         self.refer(entry, DW_AT_type, node.ty());
         self.flags(entry, fields);
     }
 
-    fn flags(&mut self, entry: Entry, fields: &Fields) {
+    fn flags(&mut self, entry: EntryId, fields: &Fields) {
         for (_, attribute, value) in FLAGS.iter().filter(|row| fields.has(row.0)) {
             self.set(entry, *attribute, value.clone());
         }
     }
 
-    pub fn name_and_line(&mut self, entry: Entry, node: Node) {
+    pub fn name_and_line(&mut self, entry: EntryId, node: Node) {
         self.set_string(entry, DW_AT_name, node.name());
         self.declared_at(entry, node);
     }
 
-    fn declared_at(&mut self, entry: Entry, node: Node) {
+    fn declared_at(&mut self, entry: EntryId, node: Node) {
         if let line @ 1.. = node.line() {
             let file = self.sources.file(node.file());
             self.set(entry, DW_AT_decl_file, number(file));
@@ -231,29 +207,31 @@ impl Describer<'_> {
         }
     }
 
-    pub fn add(&mut self, parent: Entry, tag: DwTag) -> Entry {
-        self.entries.unit.add(parent, tag)
+    pub fn add(&mut self, parent: EntryId, tag: DwTag) -> EntryId {
+        let entry = self.entries.tree.push(ir::Entry::new(tag));
+        self.entries.tree[parent].children.push(entry);
+        entry
     }
 
-    pub fn set(&mut self, entry: Entry, attribute: DwAt, value: AttributeValue) {
-        self.entries.unit.get_mut(entry).set(attribute, value);
+    pub fn set(&mut self, entry: EntryId, attribute: DwAt, value: Datum) {
+        self.entries.tree[entry].set(attribute, value);
     }
 
-    pub fn set_some(&mut self, entry: Entry, attribute: DwAt, value: Option<AttributeValue>) {
+    pub fn set_some(&mut self, entry: EntryId, attribute: DwAt, value: Option<Datum>) {
         value.into_iter().for_each(|value| self.set(entry, attribute, value));
     }
 
-    pub fn set_flag(&mut self, entry: Entry, attribute: DwAt, is_set: bool) {
-        self.set_some(entry, attribute, is_set.then_some(AttributeValue::FlagPresent));
+    pub fn set_flag(&mut self, entry: EntryId, attribute: DwAt, is_set: bool) {
+        self.set_some(entry, attribute, is_set.then_some(Datum::Flag));
     }
 
-    pub fn set_string(&mut self, entry: Entry, attribute: DwAt, text: Option<Node>) {
-        self.set_some(entry, attribute, text.map(|text| string(&text.string())));
+    pub fn set_string(&mut self, entry: EntryId, attribute: DwAt, text: Option<Node>) {
+        self.set_some(entry, attribute, text.map(|text| Datum::String(text.string().into())));
     }
 
-    pub fn refer(&mut self, entry: Entry, attribute: DwAt, node: Option<Node>) {
+    pub fn refer(&mut self, entry: EntryId, attribute: DwAt, node: Option<Node>) {
         let target = super::types::in_version_2(node).and_then(|node| self.entry(node));
-        self.set_some(entry, attribute, target.map(AttributeValue::UnitRef));
+        self.set_some(entry, attribute, target.map(Datum::Entry));
     }
 }
 

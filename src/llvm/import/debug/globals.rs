@@ -1,22 +1,20 @@
 //! The entries of the module's variables, and their places.
 
 use gimli::constants::*;
-use gimli::write::{Address, AttributeValue, Expression as Dwarf};
 use rustc_hash::FxHashMap;
 
-use super::entries::{Describer, Entry, number};
+use super::entries::{Describer, number};
 use super::expression::{Expression, Step};
 use super::types::is_signed;
-use crate::ir::{AddressClass, Linkage, Module, Op, SymbolId};
+use crate::ir::{AddressClass, Anchor, Bytes, Datum, EntryId, Linkage, Module, Op};
 use crate::llvm::handles::nodes::{Node, each};
 use crate::llvm::import::Importer;
 use crate::target::Space;
 
 /// Where a variable of the source is kept, or a part of one that LLVM has split.
 pub struct Home {
-    symbol: SymbolId,
+    address: Bytes,
     class: AddressClass,
-    offset: u64,
     fragment: Option<std::ops::Range<u64>>,
 }
 
@@ -30,6 +28,7 @@ fn variable_and_expression(pair: Node) -> Option<(Node, Expression)> {
 impl Importer<'_> {
     pub(super) fn homes_of_globals(&self, module: &Module) -> Homes {
         let (mut homes, kind) = (Homes::default(), self.unit.metadata_kind("dbg"));
+        let address_size = usize::from(self.target.pointer_bits(Space::Generic) / 8);
         for global in self.unit.variables() {
             let Some(&symbol) = self.symbols.get(&global) else { continue };
             let Some(variable) = module.variable(symbol).filter(|variable| variable.opaque.is_none()) else { continue };
@@ -43,7 +42,9 @@ impl Importer<'_> {
                     Some(&[Step::Constant(offset), Step::Binary(Op::Add)]) => offset,
                     _ => continue,
                 };
-                let home = Home { symbol, class: AddressClass::of(variable.space), offset, fragment: expression.bytes };
+                let mut address = Bytes::default();
+                address.op(DW_OP_addr).anchor(Anchor::Symbol(symbol), address_size).plus(offset);
+                let home = Home { address, class: AddressClass::of(variable.space), fragment: expression.bytes };
                 homes.entry(node).or_default().push(home);
             }
         }
@@ -56,20 +57,19 @@ impl Describer<'_> {
     pub fn globals(&mut self, unit: Node, homes: &Homes) {
         for (node, expression) in each(unit.globals()).filter_map(variable_and_expression) {
             let Some(entry) = self.entry(node) else { continue };
-            self.catch_up();
             if let Some(parts) = homes.get(&node) {
                 self.set(entry, DW_AT_address_class, number(parts[0].class as u8));
-                self.set(entry, DW_AT_location, AttributeValue::Exprloc(place(parts)));
+                self.set(entry, DW_AT_location, Datum::Block(place(parts)));
             } else if let (Some(&[Step::Constant(value)]), true, None) =
                 (expression.steps.as_deref(), expression.is_value, expression.bytes)
             {
-                let signed = is_signed(node.ty()).then_some(AttributeValue::Sdata(value as i64));
-                self.set(entry, DW_AT_const_value, signed.unwrap_or(AttributeValue::Udata(value)));
+                let signed = is_signed(node.ty()).then_some(Datum::Signed(value as i64));
+                self.set(entry, DW_AT_const_value, signed.unwrap_or(Datum::Unsigned(value)));
             }
         }
     }
 
-    pub fn global(&mut self, entry: Entry, node: Node) {
+    pub fn global(&mut self, entry: EntryId, node: Node) {
         let fields = node.fields();
         if node.declaration().is_some() {
             self.refer(entry, DW_AT_specification, node.declaration());
@@ -83,21 +83,15 @@ impl Describer<'_> {
 }
 
 /// An entry has one address class, so parts in another space than the first are left out.
-fn place(parts: &[Home]) -> Dwarf {
-    let (mut place, mut end) = (Dwarf::new(), 0);
+fn place(parts: &[Home]) -> Bytes {
+    let (mut place, mut end) = (Bytes::default(), 0);
     for home in parts.iter().filter(|home| home.class == parts[0].class) {
-        match home.fragment.as_ref().map_or(Some(0), |bytes| bytes.start.checked_sub(end)) {
-            None => continue,
-            Some(0) => {}
-            Some(gap) => place.op_piece(gap),
+        let Some(bytes) = &home.fragment else { return home.address.clone() };
+        if bytes.start >= end {
+            place.piece(bytes.start - end).append(&home.address);
+            place.piece(bytes.end - bytes.start);
+            end = bytes.end;
         }
-        place.op_addr(Address::Symbol { symbol: home.symbol.0 as usize, addend: 0 });
-        if home.offset != 0 {
-            place.op_plus_uconst(home.offset);
-        }
-        let Some(bytes) = &home.fragment else { break };
-        place.op_piece(bytes.end - bytes.start);
-        end = bytes.end;
     }
     place
 }

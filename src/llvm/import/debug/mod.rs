@@ -54,8 +54,7 @@ impl Importer<'_> {
         if full.is_empty() {
             return;
         }
-        let address_size = if self.target.triple.is_64_bit { 8 } else { 4 };
-        self.debug.entries = full.iter().map(|_| Entries::new(address_size)).collect();
+        self.debug.entries = full.iter().map(|_| Entries::new()).collect();
         for subprogram in self.bodies.iter().filter_map(|(_, function)| function.subprogram()) {
             if let Some(&Some(number)) = subprogram.unit().and_then(|unit| self.debug.units.get(&unit)) {
                 self.debug.entries[number].with_code.insert(subprogram);
@@ -70,7 +69,7 @@ impl Importer<'_> {
     /// To be called once, after the last body.
     pub fn finish_debug_info(&mut self) -> ModuleDebug {
         let DebugReader { entries, sources, .. } = std::mem::take(&mut self.debug);
-        let units = entries.into_iter().map(|entries| entries.unit).collect();
+        let units = entries.into_iter().map(|entries| entries.tree).collect();
         ModuleDebug { files: sources.files.all, inlined_names: sources.names.all, units }
     }
 }

@@ -1,12 +1,11 @@
 //! The tree of one function's blocks and inlined calls, and the variables in each.
 
 use gimli::constants::*;
-use gimli::write::AttributeValue;
 use rustc_hash::FxHashMap;
 
-use super::entries::{Describer, Entry, number, variable_tag};
+use super::entries::{Describer, ROOT, number, variable_tag};
 use super::types::size_of;
-use crate::ir::{FunctionDebug, Local, LocalId, Piece, PieceId, ScopeId, SourceScope, Table, Value};
+use crate::ir::{Datum, EntryId, FunctionDebug, Local, LocalId, Piece, PieceId, ScopeId, SourceScope, Table, Value};
 use crate::llvm::handles::Val;
 use crate::llvm::handles::nodes::{Location, Node, NodeKind, each};
 
@@ -58,7 +57,7 @@ impl Scopes {
     pub fn describe(mut self, origins: &[Val], describer: &mut Describer, debug: &mut FunctionDebug) -> Locals {
         let variables = self.variables(origins, describer);
         let mut variables = variables.into_iter().peekable();
-        let (mut locals, mut homes) = (Locals::default(), Table::<ScopeId, Entry>::default());
+        let (mut locals, mut homes) = (Locals::default(), Table::<ScopeId, EntryId>::default());
         for (scope, &((node, call), parent)) in self.all.iter() {
             let has_variables = variables.peek().is_some_and(|next| next.0 == scope);
             let entry = match homes.get(parent) {
@@ -66,8 +65,7 @@ impl Scopes {
                 Some(&home) if node.kind() == NodeKind::Subprogram => call.map(|it| describer.call(home, node, it)),
                 Some(&home) => has_variables.then(|| describer.copy(home, DW_TAG_lexical_block, (node, call))),
             };
-            describer.catch_up();
-            let home = entry.or(homes.get(parent).copied()).unwrap_or(describer.root());
+            let home = entry.or(homes.get(parent).copied()).unwrap_or(ROOT);
             homes.push(home);
             debug.scopes.push(SourceScope { parent, entry });
             while let Some((_, argument, instance)) = variables.next_if(|next| next.0 == scope) {
@@ -106,13 +104,13 @@ impl Scopes {
 
 impl Describer<'_> {
     /// An entry that, in an inlined call, refers to what all calls have in common.
-    fn copy(&mut self, parent: Entry, tag: DwTag, (node, call): Instance) -> Entry {
+    fn copy(&mut self, parent: EntryId, tag: DwTag, (node, call): Instance) -> EntryId {
         let (entry, original) = (self.add(parent, tag), call.map(|_| self.abstract_entry(node)));
-        self.set_some(entry, DW_AT_abstract_origin, original.map(AttributeValue::UnitRef));
+        self.set_some(entry, DW_AT_abstract_origin, original.map(Datum::Entry));
         entry
     }
 
-    fn call(&mut self, parent: Entry, callee: Node, call: Location) -> Entry {
+    fn call(&mut self, parent: EntryId, callee: Node, call: Location) -> EntryId {
         let (entry, at) = (self.copy(parent, DW_TAG_inlined_subroutine, (callee, Some(call))), self.sources.line(call));
         for (attribute, value) in
             [(DW_AT_call_file, at.file), (DW_AT_call_line, at.line), (DW_AT_call_column, at.column)]
@@ -122,13 +120,13 @@ impl Describer<'_> {
         entry
     }
 
-    fn variable(&mut self, parent: Entry, argument: Option<u64>, (node, call): Instance) -> Entry {
+    fn variable(&mut self, parent: EntryId, argument: Option<u64>, (node, call): Instance) -> EntryId {
         let entry = self.copy(parent, variable_tag(argument), (node, call));
         if call.is_none() {
             let fields = node.fields();
             self.named(entry, node, &fields);
             let is_this = fields.has("DIFlagObjectPointer");
-            self.set_some(parent, DW_AT_object_pointer, is_this.then_some(AttributeValue::UnitRef(entry)));
+            self.set_some(parent, DW_AT_object_pointer, is_this.then_some(Datum::Entry(entry)));
         }
         entry
     }

@@ -3,13 +3,12 @@
 use std::iter::successors;
 
 use gimli::constants::*;
-use gimli::write::{AttributeValue, Expression};
 use llvm_sys::LLVMValueKind::{LLVMConstantFPValueKind, LLVMConstantIntValueKind};
 use llvm_sys::debuginfo::*;
 use llvm_sys::{LLVMTypeKind, LLVMTypeKind::*};
 
-use super::entries::{Describer, Entry, code, number, string};
-use crate::ir::sign_extend;
+use super::entries::{Describer, ROOT, code, number};
+use crate::ir::{Bytes, Datum, EntryId, sign_extend};
 use crate::llvm::handles::nodes::{Node, NodeKind, each};
 
 /// More typedefs and qualifiers in a row than this are taken for a cycle.
@@ -49,8 +48,12 @@ fn float_bits(kind: LLVMTypeKind) -> Option<u32> {
     widths.into_iter().find_map(|(known, bits)| (known == kind).then_some(bits))
 }
 
+fn block(bytes: impl IntoIterator<Item = u8>) -> Datum {
+    Datum::Block(Bytes { bytes: bytes.into_iter().collect(), ..Bytes::default() })
+}
+
 /// A number of the given type.
-fn constant(node: Option<Node>, ty: Option<Node>) -> Option<AttributeValue> {
+fn constant(node: Option<Node>, ty: Option<Node>) -> Option<Datum> {
     let value = node?.constant()?;
     let bits = match value.kind() {
         LLVMConstantIntValueKind if value.ty().is_int() => value.ty().int_bits(),
@@ -58,11 +61,11 @@ fn constant(node: Option<Node>, ty: Option<Node>) -> Option<AttributeValue> {
         _ => return None,
     };
     Some(match value.as_int() {
-        Some(int) if is_signed(ty) => AttributeValue::Sdata(sign_extend(int, bits as u16)),
-        Some(int) => AttributeValue::Udata(int),
+        Some(int) if is_signed(ty) => Datum::Signed(sign_extend(int, bits as u16)),
+        Some(int) => Datum::Unsigned(int),
         None => {
             let bytes = value.limbs(bits).into_iter().flat_map(u64::to_le_bytes);
-            AttributeValue::Block(bytes.take(bits.div_ceil(8) as usize).collect())
+            block(bytes.take(bits.div_ceil(8) as usize))
         }
     })
 }
@@ -77,7 +80,7 @@ fn is_static(member: Node) -> bool {
 }
 
 impl Describer<'_> {
-    pub fn ty(&mut self, entry: Entry, node: Node) {
+    pub fn ty(&mut self, entry: EntryId, node: Node) {
         if node.kind() == NodeKind::FunctionType {
             return self.signature(entry, Some(node), true);
         }
@@ -106,7 +109,7 @@ impl Describer<'_> {
         }
     }
 
-    fn type_basics(&mut self, entry: Entry, node: Node) {
+    fn type_basics(&mut self, entry: EntryId, node: Node) {
         self.name_and_line(entry, node);
         self.refer(entry, DW_AT_type, node.ty());
         let flags = node.type_flags();
@@ -123,7 +126,7 @@ impl Describer<'_> {
         self.set_some(entry, DW_AT_calling_convention, convention.map(|(_, it)| number(it.0)));
     }
 
-    fn composite(&mut self, entry: Entry, node: Node) {
+    fn composite(&mut self, entry: EntryId, node: Node) {
         self.refer(entry, DW_AT_containing_type, node.containing_type());
         self.template_parameters(entry, node);
         for element in each(node.elements()) {
@@ -140,15 +143,14 @@ impl Describer<'_> {
         }
     }
 
-    fn member(&mut self, parent: Entry, node: Node) -> Entry {
+    fn member(&mut self, parent: EntryId, node: Node) -> EntryId {
         let entry = self.add(parent, node.tag());
         self.type_basics(entry, node);
-        let (mut place, flags) = (Expression::new(), node.type_flags());
+        let (mut place, flags) = (Bytes::default(), node.type_flags());
         if flags & LLVMDIFlagVirtual != 0 {
             // The offset of a virtual base is in the virtual table, this many bytes before its address point.
-            [DW_OP_dup, DW_OP_deref].into_iter().for_each(|op| place.op(op));
-            place.op_constu(node.offset());
-            [DW_OP_minus, DW_OP_deref, DW_OP_plus].into_iter().for_each(|op| place.op(op));
+            place.op(DW_OP_dup).op(DW_OP_deref).op(DW_OP_constu).unsigned(node.offset());
+            place.op(DW_OP_minus).op(DW_OP_deref).op(DW_OP_plus);
             self.set(entry, DW_AT_virtuality, number(DW_VIRTUALITY_virtual.0));
         } else if let Some(word) = size_of(node.ty()).filter(|_| flags & LLVMDIFlagBitField != 0) {
             // DWARF 2 counts from the top of an aligned word of the field's type. A packed field may reach past that.
@@ -156,20 +158,20 @@ impl Describer<'_> {
             let from_top = word.wrapping_sub(within).wrapping_sub(node.size()) as i64;
             self.set(entry, DW_AT_byte_size, number(word / 8));
             self.set(entry, DW_AT_bit_size, number(node.size()));
-            self.set(entry, DW_AT_bit_offset, u64::try_from(from_top).map_or(AttributeValue::Sdata(from_top), number));
-            place.op_plus_uconst((node.offset() - within) / 8);
+            self.set(entry, DW_AT_bit_offset, u64::try_from(from_top).map_or(Datum::Signed(from_top), number));
+            place.op(DW_OP_plus_uconst).unsigned((node.offset() - within) / 8);
         } else {
-            place.op_plus_uconst(node.offset() / 8);
+            place.op(DW_OP_plus_uconst).unsigned(node.offset() / 8);
         }
-        self.set(entry, DW_AT_data_member_location, AttributeValue::Exprloc(place));
+        self.set(entry, DW_AT_data_member_location, Datum::Block(place));
         entry
     }
 
     /// The alternatives of a Rust enum.
-    fn variants(&mut self, parent: Entry, node: Node) {
+    fn variants(&mut self, parent: EntryId, node: Node) {
         let part = self.add(parent, DW_TAG_variant_part);
         let tag = node.discriminator().map(|tag| self.member(part, tag));
-        self.set_some(part, DW_AT_discr, tag.map(AttributeValue::UnitRef));
+        self.set_some(part, DW_AT_discr, tag.map(Datum::Entry));
         for member in each(node.elements()).filter(|member| member.tag() == DW_TAG_member) {
             let variant = self.add(part, DW_TAG_variant);
             self.set_some(variant, DW_AT_discr_value, constant(member.extra(), node.discriminator()));
@@ -177,38 +179,38 @@ impl Describer<'_> {
         }
     }
 
-    fn enumerator(&mut self, parent: Entry, node: Node) {
+    fn enumerator(&mut self, parent: EntryId, node: Node) {
         let (entry, fields) = (self.add(parent, DW_TAG_enumerator), node.fields());
         self.set_string(entry, DW_AT_name, node.name());
         let text = fields.get("value").unwrap_or_default();
         let wide = text.parse().or(text.parse().map(u128::cast_signed)).ok();
         let value = match (text.parse(), text.parse()) {
-            (Ok(unsigned), _) if fields.has("isUnsigned: true") => Some(AttributeValue::Udata(unsigned)),
-            (_, Ok(signed)) => Some(AttributeValue::Sdata(signed)),
-            _ => wide.map(|wide: i128| AttributeValue::Block(wide.to_le_bytes().into())),
+            (Ok(unsigned), _) if fields.has("isUnsigned: true") => Some(Datum::Unsigned(unsigned)),
+            (_, Ok(signed)) => Some(Datum::Signed(signed)),
+            _ => wide.map(|wide: i128| block(wide.to_le_bytes())),
         };
         self.set_some(entry, DW_AT_const_value, value);
     }
 
-    fn subrange(&mut self, parent: Entry, node: Node) {
+    fn subrange(&mut self, parent: EntryId, node: Node) {
         let index_type = self.entries.index_type.unwrap_or_else(|| {
-            let entry = self.add(self.root(), DW_TAG_base_type);
-            self.set(entry, DW_AT_name, string("__ARRAY_SIZE_TYPE__"));
+            let entry = self.add(ROOT, DW_TAG_base_type);
+            self.set(entry, DW_AT_name, Datum::String("__ARRAY_SIZE_TYPE__".into()));
             self.set(entry, DW_AT_byte_size, number(8u8));
             self.set(entry, DW_AT_encoding, number(DW_ATE_unsigned.0));
             entry
         });
         self.entries.index_type = Some(index_type);
         let entry = self.add(parent, DW_TAG_subrange_type);
-        self.set(entry, DW_AT_type, AttributeValue::UnitRef(index_type));
+        self.set(entry, DW_AT_type, Datum::Entry(index_type));
         // A count of -1 is an unknown one.
         self.set_some(entry, DW_AT_count, bound(node.count()).and_then(|count| u64::try_from(count).ok()).map(number));
-        self.set_some(entry, DW_AT_lower_bound, bound(node.lower_bound()).map(AttributeValue::Sdata));
-        self.set_some(entry, DW_AT_upper_bound, bound(node.upper_bound()).map(AttributeValue::Sdata));
+        self.set_some(entry, DW_AT_lower_bound, bound(node.lower_bound()).map(Datum::Signed));
+        self.set_some(entry, DW_AT_upper_bound, bound(node.upper_bound()).map(Datum::Signed));
     }
 
     /// The result of a function type and, if asked for, its parameters.
-    pub fn signature(&mut self, entry: Entry, ty: Option<Node>, with_parameters: bool) {
+    pub fn signature(&mut self, entry: EntryId, ty: Option<Node>, with_parameters: bool) {
         let types = ty.and_then(Node::elements).map(Node::items).unwrap_or_default();
         self.refer(entry, DW_AT_type, types.first().copied().flatten());
         for &ty in types.iter().skip(1).filter(|_| with_parameters) {
@@ -222,7 +224,7 @@ impl Describer<'_> {
         }
     }
 
-    pub fn template_parameters(&mut self, parent: Entry, node: Node) {
+    pub fn template_parameters(&mut self, parent: EntryId, node: Node) {
         for parameter in each(node.template_parameters()) {
             let entry = self.template_parameter(parent, parameter);
             // A pack holds a list of further parameters.
@@ -230,7 +232,7 @@ impl Describer<'_> {
         }
     }
 
-    fn template_parameter(&mut self, parent: Entry, node: Node) -> Option<Entry> {
+    fn template_parameter(&mut self, parent: EntryId, node: Node) -> Option<EntryId> {
         let entry = (node.kind() == NodeKind::TemplateParameter).then(|| self.add(parent, node.tag()))?;
         self.set_string(entry, DW_AT_name, node.name());
         self.refer(entry, DW_AT_type, node.ty());

@@ -1,0 +1,125 @@
+//! A tree of DWARF entries, before it is encoded.
+
+use gimli::{DwAt, DwOp, DwTag};
+
+use super::{EntryId, SymbolId, Table};
+
+/// A compile unit. Its own entry is the first.
+pub type Tree = Table<EntryId, Entry>;
+
+pub struct Entry {
+    pub tag: DwTag,
+    pub attributes: Vec<(DwAt, Datum)>,
+    pub children: Vec<EntryId>,
+}
+
+impl Entry {
+    pub fn new(tag: DwTag) -> Self {
+        Self { tag, attributes: Vec::new(), children: Vec::new() }
+    }
+
+    pub fn set(&mut self, attribute: DwAt, datum: Datum) {
+        self.attributes.retain(|(other, _)| *other != attribute);
+        self.attributes.push((attribute, datum));
+    }
+}
+
+/// The value of an attribute.
+#[derive(Clone)]
+pub enum Datum {
+    Flag,
+    /// A size, a line or one of DWARF's codes.
+    Number(u64),
+    /// Constants of the source.
+    Signed(i64),
+    Unsigned(u64),
+    String(String),
+    Entry(EntryId),
+    Block(Bytes),
+    Anchor(Anchor),
+}
+
+/// An address or an offset that only ptxas knows.
+#[derive(Clone, Copy)]
+pub enum Anchor {
+    Symbol(SymbolId),
+    /// A function's frame, and a position in its code.
+    Frame(SymbolId),
+    Code(SymbolId, u32),
+    /// An offset in the section of this name.
+    Section(&'static str, usize),
+}
+
+/// An expression or a section.
+#[derive(Clone, Default)]
+pub struct Bytes {
+    pub bytes: Vec<u8>,
+    /// In order, each with the offset and the size of the zeros that stand in for it.
+    pub anchors: Vec<(usize, usize, Anchor)>,
+}
+
+impl Bytes {
+    /// Appends a little-endian number of `size` bytes.
+    pub fn fixed(&mut self, number: u64, size: usize) -> &mut Self {
+        self.bytes.extend(&number.to_le_bytes()[..size]);
+        self
+    }
+
+    pub fn op(&mut self, op: DwOp) -> &mut Self {
+        self.fixed(op.0.into(), 1)
+    }
+
+    /// Appends a number in LEB128: seven bits a byte, until the rest is all zeros.
+    pub fn unsigned(&mut self, number: impl Into<u128>) -> &mut Self {
+        let number = number.into();
+        self.groups(number, u128::BITS - (number | 1).leading_zeros())
+    }
+
+    /// The same, until the rest is all copies of the sign.
+    pub fn signed(&mut self, number: i64) -> &mut Self {
+        self.groups(i128::from(number) as u128, 1 + i64::BITS - (number ^ (number >> 63)).leading_zeros())
+    }
+
+    fn groups(&mut self, number: u128, bits: u32) -> &mut Self {
+        let group = |low: u32| (number >> low) as u8 & 0x7f | u8::from(low + 7 < bits) << 7;
+        self.bytes.extend((0..bits).step_by(7).map(group));
+        self
+    }
+
+    pub fn anchor(&mut self, anchor: Anchor, size: usize) -> &mut Self {
+        self.anchors.push((self.bytes.len(), size, anchor));
+        self.fixed(0, size)
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let start = self.bytes.len();
+        self.anchors.extend(other.anchors.iter().map(|&(offset, size, anchor)| (start + offset, size, anchor)));
+        self.bytes.extend(&other.bytes);
+    }
+
+    /// Adds a constant to the address that an expression has computed.
+    pub fn plus(&mut self, offset: u64) -> &mut Self {
+        if offset == 0 { self } else { self.op(gimli::DW_OP_plus_uconst).unsigned(offset) }
+    }
+
+    /// Ends the location of so many bytes of a variable. With none before it, they have no location.
+    pub fn piece(&mut self, size: u64) -> &mut Self {
+        if size == 0 { self } else { self.op(gimli::DW_OP_piece).unsigned(size) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Bytes;
+
+    #[test]
+    fn leb128_has_the_standards_examples() {
+        for (number, bytes) in [(0u64, &[0][..]), (127, &[127]), (128, &[0x80, 1]), (12857, &[0xb9, 100])] {
+            assert_eq!(Bytes::default().unsigned(number).bytes, bytes);
+        }
+        for (number, bytes) in [(0, &[0][..]), (-2, &[0x7e]), (127, &[0xff, 0]), (-128, &[0x80, 0x7f]), (-64, &[0x40])]
+        {
+            assert_eq!(Bytes::default().signed(number).bytes, bytes);
+        }
+    }
+}
