@@ -3,19 +3,39 @@
 use gimli::constants::*;
 
 use super::ranges::{Location, Placement, Stretch};
-use crate::ir::{AddressClass, Anchor, Bytes, Datum, Role, SymbolId, Tree};
+use crate::ir::{AddressClass, Anchor, Bytes, Datum, Entry, EntryId, Role, SymbolId, Tree};
 use crate::ptx::Reg;
 
 pub const SECTION: &str = ".debug_loc";
 
 /// The location lists of all functions.
-pub struct Locations {
-    pub lists: Bytes,
-    pub address_size: usize,
+///
+/// ptxas reads them in order to learn which registers to keep, and gives up at the first operation that it does not
+/// know. So lists with such operations come last, and a stand-in that no entry refers to names their registers.
+struct Lists {
+    address_size: usize,
+    plain: Bytes,
+    last: Vec<(usize, EntryId, Bytes)>,
 }
 
-impl Locations {
-    pub fn place(&mut self, tree: &mut Tree, function: SymbolId, placement: Placement) {
+/// Gives the section of location lists.
+pub fn place(units: &mut [Tree], placements: Vec<(SymbolId, Placement)>, address_size: usize) -> Bytes {
+    let mut lists = Lists { address_size, plain: Bytes::default(), last: Vec::new() };
+    for (function, placement) in placements {
+        lists.function(&mut units[placement.unit], function, placement);
+    }
+    let mut section = lists.plain;
+    lists.last.iter().for_each(|(unit, entry, list)| add_list(&mut section, &mut units[*unit][*entry], list));
+    section
+}
+
+fn add_list(section: &mut Bytes, entry: &mut Entry, list: &Bytes) {
+    entry.set(DW_AT_location, Datum::Anchor(Anchor::Section(SECTION, section.bytes.len())));
+    section.append(list);
+}
+
+impl Lists {
+    fn function(&mut self, tree: &mut Tree, function: SymbolId, placement: Placement) {
         let mut frame_base = Some(Bytes { bytes: vec![DW_OP_call_frame_cfa.0], ..Bytes::default() });
         for (entry, code) in placement.scopes {
             tree[entry].set(DW_AT_low_pc, Datum::Anchor(Anchor::Code(function, code.start)));
@@ -23,32 +43,55 @@ impl Locations {
             frame_base.take().into_iter().for_each(|base| tree[entry].set(DW_AT_frame_base, Datum::Block(base)));
         }
         for (entry, location) in placement.variables {
-            let (class, location) = match location {
+            let class = match location {
                 Location::Frame(offset) => {
                     // ptxas rewrites the frame's address as an offset from the frame base.
                     let mut place = Bytes::default();
                     place.op(DW_OP_addr).anchor(Anchor::Frame(function), self.address_size).plus(offset.into());
-                    (Some(AddressClass::Local), Datum::Block(place))
+                    tree[entry].set(DW_AT_location, Datum::Block(place));
+                    Some(AddressClass::Local)
                 }
-                Location::Registers { size, stretches } => (class(&stretches), self.list(function, size, &stretches)),
+                Location::Registers { size, stretches } => {
+                    let list = self.list(function, &stretches, |stretch| expression(stretch, size));
+                    if stretches.iter().all(|stretch| is_plain(stretch, size)) {
+                        add_list(&mut self.plain, &mut tree[entry], &list);
+                    } else {
+                        self.plain.append(&self.list(function, &stretches, stand_in));
+                        self.last.push((placement.unit, entry, list));
+                    }
+                    class(&stretches)
+                }
             };
             class.into_iter().for_each(|class| tree[entry].set(DW_AT_address_class, Datum::Number(class as u64)));
-            tree[entry].set(DW_AT_location, location);
         }
     }
 
-    fn list(&mut self, function: SymbolId, size: u64, stretches: &[Stretch]) -> Datum {
-        let start = Anchor::Section(SECTION, self.lists.bytes.len());
+    fn list(&self, function: SymbolId, stretches: &[Stretch], expression: impl Fn(&Stretch) -> Bytes) -> Bytes {
+        let mut list = Bytes::default();
         for stretch in stretches {
             for position in [stretch.code.start, stretch.code.end] {
-                self.lists.anchor(Anchor::Code(function, position), self.address_size);
+                list.anchor(Anchor::Code(function, position), self.address_size);
             }
-            let place = expression(stretch, size);
-            self.lists.fixed(place.bytes.len() as u64, 2).append(&place);
+            let place = expression(stretch);
+            list.fixed(place.bytes.len() as u64, 2).append(&place);
         }
-        self.lists.fixed(0, self.address_size).fixed(0, self.address_size);
-        Datum::Anchor(start)
+        list.fixed(0, self.address_size).fixed(0, self.address_size);
+        list
     }
+}
+
+/// ptxas knows registers, and pieces whose size takes one byte.
+fn is_plain(stretch: &Stretch, size: u64) -> bool {
+    stretch.pieces.iter().all(|(piece, _)| {
+        let loads = matches!(&piece.role, Role::Address(loads) if !loads.is_empty());
+        !loads && (piece.bytes.end < 0x80 || piece.bytes == (0..size))
+    })
+}
+
+fn stand_in(stretch: &Stretch) -> Bytes {
+    let mut place = Bytes::default();
+    stretch.pieces.iter().for_each(|&(_, register)| _ = place.op(DW_OP_regx).unsigned(number(register)).piece(1));
+    place
 }
 
 /// A variable that is in registers at some times and in memory at others has no class.

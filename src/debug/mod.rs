@@ -16,10 +16,9 @@ use std::mem;
 
 use self::encode::{Encoder, encode};
 use self::lines::Lines;
-use self::locations::Locations;
 pub use self::ranges::Placement;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Bytes, FunctionDebug, ModuleDebug, SymbolId};
+use crate::ir::{FunctionDebug, ModuleDebug, SymbolId};
 use crate::ptx::{Body, Printer, Statement, push_escaped};
 use crate::target::{Needs, Space, Target};
 
@@ -86,18 +85,13 @@ pub fn trailer(
         return Trailer { text, is_full: false };
     }
     let address_size = usize::from(printer.target.pointer_bits(Space::Generic) / 8);
-    let mut locations = Locations { lists: Bytes::default(), address_size };
-    for (function, placement) in placements {
-        locations.place(&mut debug.units[placement.unit], function, placement);
-    }
+    let lists = locations::place(&mut debug.units, placements, address_size);
     let Some(Encoder { abbreviations, info, .. }) = encode(&debug.units, address_size) else {
         warnings
             .push(Diagnostic::warning("ignoring invalid debug information but for its lines: a scope is in itself"));
         return Trailer { text, is_full: false };
     };
-    for (name, bytes) in
-        [(".debug_abbrev", abbreviations), (locations::SECTION, locations.lists), (".debug_info", info)]
-    {
+    for (name, bytes) in [(".debug_abbrev", abbreviations), (locations::SECTION, lists), (".debug_info", info)] {
         sections::print(&mut text, name, &bytes, printer.names);
     }
     Trailer { text, is_full: true }

@@ -1,13 +1,15 @@
 //! Where a function's scopes and variables are.
 //!
 //! A position in a function is the number of statements of code before it.
+//!
+//! ptxas keeps a variable's register alive by taking the end of each of its ranges for a use.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::lifetimes::lifetimes;
 use crate::ir::{EntryId, FunctionDebug, Local, Piece, PieceId, ScopeId, Table};
-use crate::ptx::{Body, Place, Reg, Statement};
+use crate::ptx::{Body, Mnemonic, Place, Reg, Statement};
 
 /// The most pieces that one location has. DWARF 2 gives its length 16 bits.
 const MOST_PIECES: usize = 256;
@@ -41,10 +43,13 @@ impl Placement {
                 places[piece] = place;
             }
         }
+        let code = body.statements.iter().filter(|statement| statement.is_code());
+        let is_jump: Vec<bool> = code.map(is_jump).collect();
         let locate = |local: &Local| match places[*local.pieces.first()?] {
             Place::Frame(offset) => Some(Location::Frame(offset)),
             _ => {
                 let stretches = stretches(local, &extents[local.scope], debug, &lifetimes, &places);
+                let stretches: Vec<_> = stretches.into_iter().flat_map(|it| it.cut_before_jump(&is_jump)).collect();
                 (!stretches.is_empty()).then_some(Location::Registers { size: local.size, stretches })
             }
         };
@@ -61,6 +66,25 @@ impl Placement {
         });
         let ranges = self.scopes.iter().map(|(_, code)| code).chain(stretches.map(|stretch| &stretch.code));
         ranges.flat_map(|code| [code.start, code.end]).collect()
+    }
+}
+
+fn is_jump(statement: &Statement) -> bool {
+    match statement {
+        Statement::Instruction { guard, opcode, .. } => guard.is_none() && opcode.mnemonic == Mnemonic::Bra,
+        _ => matches!(statement, Statement::BranchTable { .. }),
+    }
+}
+
+impl Stretch {
+    /// An end that follows a jump is in another block, which the register's value may never reach.
+    fn cut_before_jump(mut self, is_jump: &[bool]) -> impl Iterator<Item = Self> {
+        let last = self.code.end - 1;
+        let jump = (self.code.start < last && is_jump[last as usize]).then(|| {
+            self.code.end = last;
+            Self { code: last..last + 1, pieces: self.pieces.clone() }
+        });
+        [self].into_iter().chain(jump)
     }
 }
 
@@ -112,7 +136,7 @@ fn stretches(
         }
     }
     changes.sort_unstable();
-    // ptxas keeps a register alive wherever a location names it, so they end with the scope if anything is left then.
+    // Ranges cost registers, so they end with the scope. A variable that is only set outside of it keeps one statement.
     let overlaps = |code: &Range<u32>| code.start.max(extent.start) < code.end.min(extent.end);
     let is_in_scope = local.pieces.iter().flat_map(|&piece| &lifetimes[piece]).any(overlaps);
     let bounds = if is_in_scope { extent.clone() } else { changes.first().map_or(0..0, |first| first.0..first.0 + 1) };

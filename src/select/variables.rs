@@ -17,6 +17,8 @@ impl Selector<'_, '_> {
                     let known = self.piece_registers.get(&piece).copied();
                     let register = known.unwrap_or_else(|| self.temporary(self.func.bits(value)));
                     self.piece_registers.insert(piece, register);
+                    // Ending the old value's range is what makes ptxas keep it until here.
+                    self.body.statements.push(Statement::Bind(piece, Place::Unknown));
                     self.copy(register, value);
                     Place::Register(register)
                 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use libtest_mimic::Trial;
 use similar::TextDiff;
 
-use crate::tools::{DataFile, LL2PTX, LLVM_BIN, ROOT, assemble, files_under, output_of};
+use crate::tools::{CUDA_BIN, DataFile, LL2PTX, LLVM_BIN, ROOT, assemble, files_under, output_of};
 use crate::trial;
 
 const PRELUDE: &str = include_str!("prelude.sh");
@@ -35,7 +35,7 @@ fn run(file: &DataFile) -> Result<()> {
         });
         let mut shell = Command::new("bash");
         shell.arg("-c").arg(format!("{PRELUDE}{}", substituted.collect::<Vec<_>>().join("%"))).current_dir(&work);
-        shell.env("PATH", format!("{}:{}", LLVM_BIN.display(), env::var("PATH")?));
+        shell.env("PATH", format!("{}:{}:{}", LLVM_BIN.display(), CUDA_BIN.display(), env::var("PATH")?));
         shell.env("LL2PTX", LL2PTX).env("ROOT", ROOT).env("SCRATCH", scratch.path());
         shell.env("SOURCES", file.path.parent().context("a test is in a folder")?);
         output_of(&mut shell, "").with_context(|| {

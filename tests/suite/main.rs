@@ -2,6 +2,7 @@
 
 mod abi;
 mod annotations;
+mod debug;
 mod device;
 mod generate;
 mod host;
@@ -32,6 +33,7 @@ fn main() -> Result<ExitCode> {
     let files = DataFile::all()?;
     let generated = intrinsics::trials()
         .into_iter()
+        .chain(debug::trials(&files))
         .chain(random::trials())
         .chain(abi::trials())
         .chain(stress::trials())

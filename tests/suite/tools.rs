@@ -18,6 +18,10 @@ pub static LLVM_BIN: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.trim().into()
 });
 
+/// The folder of ptxas and nvdisasm.
+pub static CUDA_BIN: LazyLock<PathBuf> =
+    LazyLock::new(|| env::var_os("CUDA_HOME").map_or(Path::new(ROOT).join(".tools/cuda"), PathBuf::from).join("bin"));
+
 pub fn script(name: &str) -> Command {
     Command::new(Path::new(ROOT).join("scripts").join(name))
 }

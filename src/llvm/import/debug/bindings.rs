@@ -6,8 +6,8 @@ use std::rc::Rc;
 use llvm_sys::LLVMOpcode::LLVMAlloca;
 use llvm_sys::LLVMValueKind::{LLVMInstructionValueKind, LLVMPoisonValueKind, LLVMUndefValueValueKind};
 
-use super::expression::{Expression, Step, evaluate, loads};
-use crate::ir::{Dominators, Flags, Function, LocalId, Op, Origin, Piece, Predecessors, Role, Value};
+use super::expression::{Expression, Step, WIDEST, evaluate, loads};
+use crate::ir::{Dominators, Flags, Function, Op, Origin, Piece, Predecessors, Role, Value};
 use crate::llvm::handles::Val;
 use crate::llvm::handles::nodes::Record;
 use crate::llvm::import::body::Body;
@@ -87,7 +87,7 @@ impl Body<'_, '_> {
     /// A scalar that an expression can work on.
     fn word(&mut self, value: Val) -> Option<Value> {
         let layout = self.layout_of(value).ok()?;
-        (layout.lanes == 1 && layout.lane_bits <= 64).then(|| self.scalar(value).ok())?
+        (layout.lanes == 1 && layout.lane_bits <= WIDEST).then(|| self.scalar(value).ok())?
     }
 
     /// Cuts values, each at an offset in bytes, to the widths of registers.
@@ -127,7 +127,7 @@ impl Body<'_, '_> {
 
     fn bind(&mut self, piece: Piece, operand: Option<Value>) {
         let (Some(locals), Some(debug)) = (&mut self.locals, &mut self.b.func.debug) else { return };
-        let local: LocalId = piece.local;
+        let local = piece.local;
         let is_whole = piece.bytes == (0..debug.locals[local].size) && piece.role == Role::Address(Vec::new());
         let is_first = !locals.first_operands.contains_key(&local);
         let is_same = *locals.first_operands.entry(local).or_insert(operand) == operand;

@@ -32,6 +32,9 @@ pub struct Expression {
 
 pub type Expressions = FxHashMap<Node, Rc<Expression>>;
 
+/// The most bits in an operand.
+pub const WIDEST: u16 = 128;
+
 const BINARY: [(&str, Op); 12] = [
     ("plus", Op::Add),
     ("minus", Op::Sub),
@@ -77,11 +80,12 @@ fn steps(mut words: &[&str]) -> Option<Vec<Step>> {
             ["plus_uconst", number, rest @ ..] => {
                 (&[Step::Constant(number.parse().ok()?), Step::Binary(Op::Add)], rest)
             }
+            [name, rest @ ..] if name.starts_with("lit") => (&[Step::Constant(name[3..].parse().ok()?)], rest),
             ["not", rest @ ..] => (&[Step::Constant(u64::MAX), Step::Binary(Op::Xor)], rest),
             ["deref", rest @ ..] => (&[Step::Load], rest),
             ["LLVM_convert", bits, encoding, rest @ ..] => {
                 let extension = if *encoding == "DW_ATE_signed" { Op::SExt } else { Op::ZExt };
-                (&[Step::Convert(bits.parse().ok().filter(|bits| (1..=64).contains(bits))?, extension)], rest)
+                (&[Step::Convert(bits.parse().ok().filter(|bits| (1..=WIDEST).contains(bits))?, extension)], rest)
             }
             [name, rest @ ..] => (&[Step::Binary(BINARY.iter().find(|row| row.0 == *name)?.1)], rest),
         };

@@ -1,0 +1,72 @@
+//! Full debug information: its entries beside llc's, and its locations beside the values in the simulator.
+
+mod entries;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use libtest_mimic::Trial;
+
+use self::entries::Entries;
+use crate::tools::{CUDA_BIN, DataFile, LL2PTX, LLVM_BIN, ROOT, output_of, text_of};
+use crate::trial;
+
+const TARGET: [&str; 3] = ["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_80", "-mattr=+ptx80"];
+
+pub fn trials(files: &[DataFile]) -> Vec<Trial> {
+    type Check = fn(&str, &str, &DataFile) -> Result<()>;
+    let checks: [(&str, Check); 2] = [("AS-LLC", compare_with_llc), ("WATCH", watch::run)];
+    let mut trials = Vec::new();
+    for (file, (directive, check)) in files.iter().flat_map(|file| checks.map(|check| (file, check))) {
+        for level in ["-O0", "-O2"].into_iter().filter(|_| !file.directive(directive).is_empty()) {
+            let (name, file) = (format!("{}/{}{level}", directive.to_lowercase(), file.name), file.clone());
+            trials.push(trial(name, move || check(&ir_of(&file, level)?, level, &file)));
+        }
+    }
+    trials
+}
+
+fn ir_of(file: &DataFile, level: &str) -> Result<String> {
+    if file.name.ends_with(".ll") {
+        return Ok(file.text.clone());
+    }
+    let flags = ["@testdata/include/clang-flags", "-g", "--cuda-noopt-device-debug", level];
+    text_of(Command::new(LLVM_BIN.join("clang")).current_dir(ROOT).args(flags).arg(&file.path), "")
+}
+
+fn compile(ir: &str, level: &str) -> Result<String> {
+    text_of(Command::new(LL2PTX).args(TARGET).args([level, "-verify-machineinstrs"]), ir)
+}
+
+fn assemble_for_debugger(ptx: &str, cubin: &Path) -> Result<Vec<u8>> {
+    output_of(Command::new(CUDA_BIN.join("ptxas")).args(["-g", "-c", "-arch=sm_80", "-", "-o"]).arg(cubin), ptx)
+}
+
+/// What a debugger can learn from the machine code: each source line, and each fact about an entry.
+fn facts(ptx: &str, with_lines: bool) -> Result<BTreeSet<String>> {
+    let cubin = tempfile::NamedTempFile::new()?;
+    assemble_for_debugger(ptx, cubin.path())?;
+    let mut facts = Entries::of_object(cubin.path())?.facts();
+    if with_lines {
+        let listing = text_of(Command::new(CUDA_BIN.join("nvdisasm")).args(["-c", "-g"]).arg(cubin.path()), "")?;
+        let lines = listing.lines().filter_map(|line| line.trim().strip_prefix("//## "));
+        facts.extend(lines.filter_map(|line| line.split(" inlined at").next()).map(String::from));
+    }
+    Ok(facts)
+}
+
+/// All that llc says, we say too. The directive names the facts that are left out, by any of their words.
+fn compare_with_llc(ir: &str, level: &str, file: &DataFile) -> Result<()> {
+    let theirs = text_of(Command::new(LLVM_BIN.join("llc")).args(TARGET).arg(level), ir)?;
+    // Optimisers are free to remove a line's code.
+    let (ours, theirs) = (facts(&compile(ir, level)?, level == "-O0")?, facts(&theirs, level == "-O0")?);
+    ensure!(theirs.len() > 10, "llc describes next to nothing: {theirs:#?}");
+    let excuses = file.directive("AS-LLC").join(" ");
+    let is_excused = |fact: &str| excuses.split_whitespace().skip_while(|&it| it != "but").any(|it| fact.contains(it));
+    let missing: Vec<_> = theirs.difference(&ours).filter(|fact| !is_excused(fact)).collect();
+    ensure!(missing.is_empty(), "only llc has {missing:#?}");
+    Ok(())
+}
