@@ -6,7 +6,7 @@
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Anchor, Bytes, Datum, Entry, EntryId, Tree};
+use crate::ir::{Anchor, Bytes, Datum, Entry, EntryId, Table, Tree};
 
 const VERSION: u64 = 2;
 /// The size of a length, and of an offset in a section.
@@ -65,8 +65,9 @@ impl Encoder {
             pending.extend((!tree[id].children.is_empty()).then_some(None));
             pending.extend(tree[id].children.iter().rev().copied().map(Some));
         }
+        let offsets: Table<EntryId, usize> = offsets.values().copied().collect::<Option<_>>()?;
         for (place, id) in std::mem::take(&mut self.references) {
-            self.patch(place, offsets[id]?);
+            self.patch(place, offsets[id]);
         }
         self.patch(start, self.info.bytes.len() - start - WORD);
         Some(())

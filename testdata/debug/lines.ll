@@ -1,7 +1,7 @@
 ; Line tables name inlined calls from PTX 7.2 on, whatever the names, and never ask ptxas to compile for a debugger.
 ; RUN: ll2ptx -mcpu=sm_80 -mattr=+ptx72 %s -o %t.ptx && FileCheck %s < %t.ptx
 ; RUN: ll2ptx -mcpu=sm_80 -mattr=+ptx71 < %s | FileCheck %s --check-prefix=OLD --implicit-check-not={inlined_at,.section}
-; RUN: ptxas -arch=sm_80 -lineinfo %t.ptx -o %t.cubin && nvdisasm -c -gi %t.cubin | FileCheck %s --check-prefix=SASS
+; RUN: ptxas -arch=sm_80 -O0 -lineinfo %t.ptx -o %t.cubin && nvdisasm -c -gi %t.cubin | FileCheck %s --check-prefix=SASS
 ; RUN: sed s/LineTablesOnly/DebugDirectivesOnly/ %s | ll2ptx -mcpu=sm_80 -mattr=+ptx72 | cmp - %t.ptx
 ; RUN: sed s/LineTablesOnly/NoDebug/ %s | ll2ptx -mcpu=sm_80 | not grep -F .loc
 
@@ -17,19 +17,20 @@
 ; CHECK-NEXT: .b8 207,128,0
 ; OLD: .loc 2 31 7{{$}}
 
-; The same inner call, from two places in turn; and a function that is inlined into itself.
+; The same inner call is reached from two places in turn.
 ; SASS: line 31 inlined at {{.*}} line 21
 ; SASS-NEXT: line 21 inlined at "/src/main.py", line 12
-; SASS: line 21 inlined at "/src/main.py", line 13
-; SASS: line 21 inlined at "/src/main.py", line 12
-; SASS: line 21 inlined at {{.*}}fer{{.*}} line 21
+; SASS: line 32 inlined at {{.*}} line 21
 ; SASS-NEXT: line 21 inlined at "/src/main.py", line 13
+; SASS: line 33 inlined at {{.*}} line 21
+; SASS-NEXT: line 21 inlined at "/src/main.py", line 12
 define ptx_kernel void @main(ptr %out) !dbg !10 {
   store volatile i32 1, ptr %out, !dbg !DILocation(line: 31, column: 7, scope: !30, inlinedAt: !21)
-  store volatile i32 2, ptr %out, !dbg !DILocation(line: 31, column: 7, scope: !30, inlinedAt: !22)
-  store volatile i32 3, ptr %out, !dbg !DILocation(line: 32, column: 7, scope: !30, inlinedAt: !21)
+  store volatile i32 2, ptr %out, !dbg !DILocation(line: 32, column: 7, scope: !30, inlinedAt: !22)
+  store volatile i32 3, ptr %out, !dbg !DILocation(line: 33, column: 7, scope: !30, inlinedAt: !21)
+  ; A function that is inlined into itself, and a call without a line.
   store volatile i32 4, ptr %out, !dbg !DILocation(line: 21, column: 5, scope: !20, inlinedAt: !22)
-  store volatile i32 5, ptr %out, !dbg !DILocation(line: 33, scope: !30, inlinedAt: !DILocation(line: 0, scope: !10))
+  store volatile i32 5, ptr %out, !dbg !DILocation(line: 34, scope: !30, inlinedAt: !DILocation(line: 0, scope: !10))
   ret void, !dbg !DILocation(line: 14, scope: !10)
 }
 

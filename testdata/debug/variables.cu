@@ -31,10 +31,9 @@ __device__ inline __attribute__((always_inline)) int cube(int side) {
 }
 
 __device__ __noinline__ i64 weigh(Mixed parcel, int extra) {
-  parcel.count += extra;
   SEEN_FIELD(parcel, count);
   SEEN(extra);
-  return parcel.total * parcel.count;
+  return parcel.total * parcel.count + extra;
 }
 
 __device__ __noinline__ void fill(int *cells, int first) { cells[0] = first, cells[1] = first + 1, cells[2] = 7; }

@@ -174,7 +174,9 @@ impl Describer<'_> {
         self.set_some(part, DW_AT_discr, tag.map(Datum::Entry));
         for member in each(node.elements()).filter(|member| member.tag() == DW_TAG_member) {
             let variant = self.add(part, DW_TAG_variant);
-            self.set_some(variant, DW_AT_discr_value, constant(member.extra(), node.discriminator()));
+            let value = constant(member.extra(), node.discriminator());
+            let value = if let Some(Datum::Unsigned(value)) = value { Some(number(value)) } else { value };
+            self.set_some(variant, DW_AT_discr_value, value);
             self.member(variant, member);
         }
     }
