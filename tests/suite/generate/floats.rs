@@ -181,7 +181,14 @@ pub fn convert(g: &mut Generator, value: &Value, to: Type) -> Value {
             let wide = g.cast("fpext", value, to.of(Scalar::Float));
             g.cast("fptrunc", &wide, to)
         }
-        (true, true) => g.cast(if from.width() < to.width() { "fpext" } else { "fptrunc" }, value, to),
+        (true, true) => {
+            let opcode = if from.width() < to.width() { "fpext" } else { "fptrunc" };
+            let result = g.cast(opcode, value, to);
+            if from.lanes.is_some() && from.scalar == Scalar::BFloat {
+                g.on_the_host(&result, &[value], |g, lane| g.cast(opcode, &lane[0], to.element()));
+            }
+            result
+        }
         (true, false) if !beyond_llc && !(2..=64).contains(&to.width()) => {
             let narrow = convert(g, value, to.of_int(64));
             g.convert(&narrow, to)
