@@ -67,13 +67,19 @@ impl Launch {
     }
 }
 
-/// Spells a launch of one thread on buffers.
+/// Spells a launch of one thread that takes no scalar.
 impl fmt::Display for Launch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.shape.kernel)?;
-        self.arguments.iter().try_for_each(|Argument { element, bytes, .. }| {
+        self.arguments.iter().try_for_each(|Argument { passing, element, bytes }| {
             let values: Vec<_> = elements(*element, bytes).map(|bits| format!("{bits:#x}")).collect();
-            write!(f, " {}[]={}", element.mangled(), values.join(","))
+            write!(
+                f,
+                " {}{}[]={}",
+                if *passing == Passing::ByValue { "byval:" } else { "" },
+                element.mangled(),
+                values.join(",")
+            )
         })
     }
 }

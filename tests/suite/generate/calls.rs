@@ -1,6 +1,6 @@
 //! Aggregates, and calls: direct, indirect, recursive and variadic.
 
-use super::pointers::Pointer;
+use super::pointers::{Pointer, Space};
 use super::values::{Value, splat};
 use super::{Generator, join};
 
@@ -22,6 +22,8 @@ enum Parameter {
     /// With its attribute.
     Direct(Shape, &'static str),
     ByValue(Shape),
+    /// A copy of the bytes behind a generic pointer, which the callee uses as any other memory.
+    Copied(Pointer),
     /// Has the same name in the callee as in the caller.
     Pointer(Pointer),
 }
@@ -123,7 +125,7 @@ impl Parameter {
     fn ty(&self) -> String {
         match self {
             Self::Direct(shape, _) => shape.text.clone(),
-            Self::ByValue(_) => "ptr".to_owned(),
+            Self::ByValue(_) | Self::Copied(_) => "ptr".to_owned(),
             Self::Pointer(pointer) => pointer.space.to_string(),
         }
     }
@@ -132,6 +134,7 @@ impl Parameter {
         match self {
             Self::Direct(shape, attribute) => format!("{} {attribute} {name}", shape.text),
             Self::ByValue(shape) => format!("ptr byval({}) align {} {name}", shape.text, shape.align),
+            Self::Copied(Pointer { size, align, name, .. }) => format!("ptr byval([{size} x i8]) align {align} {name}"),
             Self::Pointer(pointer) => pointer.to_string(),
         }
     }
@@ -149,7 +152,18 @@ impl Signature {
         };
         let mut parameters: Vec<_> = (0..g.random.u8(..=most_parameters)).map(|_| parameter(g)).collect();
         let pointer = g.region(1, false).filter(|pointer| pointer.name.starts_with('%') && pointer.name != "%in");
-        parameters.extend(pointer.map(Parameter::Pointer));
+        parameters.extend(pointer.map(|pointer| {
+            match pointer.space == Space::Generic && pointer.size >= 8 && g.one_in(3) {
+                true => Parameter::Copied(Pointer::root(
+                    &pointer.name,
+                    Space::Generic,
+                    pointer.size.min(40),
+                    pointer.align.min(16),
+                    g.one_in(2),
+                )),
+                false => Parameter::Pointer(pointer),
+            }
+        }));
         let promoted = [Scalar::Int(32), Scalar::Int(64), Scalar::Double].map(|scalar| Type { scalar, lanes: None });
         let rest = (0..g.pick(&[0, 0, 0, 0, 1, 4])).map(|_| g.pick(&promoted)).collect();
         let result = shape(g);
@@ -179,7 +193,7 @@ impl Signature {
                     copied.push((shape, slot.clone()));
                     slot
                 }
-                Parameter::Pointer(_) => String::new(),
+                Parameter::Pointer(_) | Parameter::Copied(_) => String::new(),
             };
             arguments.push(parameter.with(&name));
         }
@@ -205,7 +219,7 @@ impl Signature {
                 match parameter {
                     Parameter::Direct(shape, _) => shape.unpack(g, &format!("%a{index}")),
                     Parameter::ByValue(shape) => shape.visit(g, &format!("%a{index}")),
-                    Parameter::Pointer(pointer) => g.body.pointers.push(pointer.as_root()),
+                    Parameter::Pointer(pointer) | Parameter::Copied(pointer) => g.body.pointers.push(pointer.as_root()),
                 }
             }
             if !self.rest.is_empty() {

@@ -199,6 +199,51 @@ pub fn irreducible_loop(g: &mut Generator) {
     g.meet(&done, &types, &[from_left, from_right]);
 }
 
+/// Blocks that lead to each other at random, some of them empty, until a count runs out.
+pub fn tangle(g: &mut Generator) {
+    let (labels, done): (Vec<_>, _) = ((0..g.random.u8(2..5)).map(|_| g.name("%knot")).collect(), g.name("%done"));
+    let ((types, entry, _), bound) = (g.loop_entry(), splat(COUNTER, g.random.u8(3..9)));
+    g.line(format!("br label {}", labels[0]));
+    let mut edges = vec![Vec::new(); labels.len() + 1];
+    edges[0].push(entry);
+    let mut all_phis = Vec::new();
+    for (index, label) in labels.iter().enumerate() {
+        let phis = g.open(label, &types);
+        let (next, again) = g.counted_iteration(&phis, &bound);
+        let chooser = g.name("%choose");
+        g.branch(&again, &chooser, &done);
+        let leaving = g.pick(&[&phis.values, &next]).clone();
+        edges[labels.len()].push(g.edge(leaving));
+        g.start(&chooser);
+        let (condition, detour) = (g.condition(Type::int(1)), g.name("%detour"));
+        let (following, other) = ((index + 1) % labels.len(), g.random.usize(..labels.len()));
+        g.branch(&condition, &detour, &labels[following]);
+        edges[following].push(g.edge(next.clone()));
+        g.start(&detour);
+        g.line(format!("br label {}", labels[other]));
+        let (count, kept) = (next.last().cloned(), &phis.values[..types.len() - 1]);
+        edges[other].push(g.edge(kept.iter().cloned().chain(count).collect()));
+        all_phis.push(phis);
+    }
+    // From the last, so that the places of the earlier ones hold.
+    all_phis.iter().zip(&edges).rev().for_each(|(phis, edges)| g.close(phis, edges));
+    g.meet(&done, &types, &edges[labels.len()]);
+}
+
+/// A phi that is poison or undefined on one edge, and is chosen only after the other.
+pub fn unused_poison(g: &mut Generator) {
+    let ([then, done], ty) = (["%then", "%done"].map(|stem| g.name(stem)), g.any_type());
+    let (condition, nothing) = (g.condition(Type::int(1)), Value { ty, name: g.word("poison undef", "").to_owned() });
+    let skipped = g.edge(vec![nothing]);
+    g.branch(&condition, &then, &done);
+    let edges = [skipped, g.arm(&then, &[ty], &done)];
+    let phis = g.open(&done, &[ty]);
+    g.close(&phis, &edges);
+    let otherwise = g.operand(ty);
+    let result = g.select(&condition, &phis.values[0], &otherwise);
+    g.keep(result);
+}
+
 /// `to[i] = from[i + 1] + sum`, by index or by a moving pointer, with an index that starts below zero.
 pub fn array_loop(g: &mut Generator) {
     let (ty, count) = (Type::int(g.pick(&[8, 16, 32, 64])), g.random.u32(2..6));

@@ -142,6 +142,24 @@ pub fn intrinsic(g: &mut Generator) {
     g.keep(result);
 }
 
+/// Arithmetic that may fuse or use a reciprocal, on numbers for which every way is exact.
+pub fn relaxed(g: &mut Generator) {
+    let ty = g.type_of_kind(true);
+    let [a, b, c] = [(); 3].map(|()| {
+        let number = g.variable(ty.of_int(4));
+        g.cast("sitofp", &number, ty)
+    });
+    let product = g.op("fmul contract", &a, &b);
+    let (opcode, exponent) = (g.word("fadd fsub", "").to_owned() + " contract nnan ninf", g.random.u32(..4));
+    let sum = match g.random.u8(..3) {
+        0 => g.op(&opcode, &product, &c),
+        1 => g.op(&opcode, &c, &product),
+        _ => g.intrinsic("fmuladd", ty, &[&a, &b, &c]),
+    };
+    let quotient = g.op("fdiv arcp", &sum, &power_of_two(ty, exponent));
+    g.keep(quotient);
+}
+
 fn fma(g: &mut Generator, a: &Value, b: &Value) -> Value {
     let ty = a.ty;
     let c = g.operand(ty);

@@ -41,7 +41,7 @@ pub fn without_wrapping(g: &mut Generator) {
 }
 
 /// A value that fits in half of `ty`'s width, or less.
-fn narrow(g: &mut Generator, ty: Type, extension: &str) -> Value {
+pub fn narrow(g: &mut Generator, ty: Type, extension: &str) -> Value {
     let half = (ty.width() / 2).max(1);
     let width = if g.one_in(4) { g.random.u32(1..=half) } else { half };
     if g.one_in(5) {
@@ -172,7 +172,7 @@ pub fn idiom(g: &mut Generator) {
     g.keep(result);
 }
 
-fn bit_field_step(g: &mut Generator, value: &Value) -> Value {
+pub fn bit_field_step(g: &mut Generator, value: &Value) -> Value {
     let (ty, width) = (value.ty, value.ty.width());
     let bit = |g: &mut Generator| if g.one_in(2) { g.random.u32(..width) } else { g.random.u32(..width) / 8 * 8 };
     let (low, high) = (bit(g), bit(g));

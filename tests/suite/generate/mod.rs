@@ -1,7 +1,7 @@
 //! Writes random programs that have one defined result: no undefined behaviour, no poison, no choice left to the target.
 //!
-//! A program is a kernel of three buffers: `%in` is only read, `%mem` is read and written, and `%out` receives every
-//! value that nothing else used. Each program draws a few types and a few kinds of statement, so that values meet.
+//! A program is a kernel of three buffers and a struct: `%in` is only read, `%mem` is read and written, and `%out`
+//! receives every value that nothing else used. Each draws a few types and kinds of statement, so that values meet.
 //! Leaving a statement out changes no random choice after it, which is what makes shrinking work.
 
 mod calls;
@@ -21,16 +21,17 @@ use fastrand::Rng;
 
 use self::pointers::{Pointer, Space};
 use self::values::Value;
-use crate::launch::{Argument, Launch};
+use crate::launch::{Argument, Launch, Passing};
 use crate::types::{Scalar, Type};
 
 const MEMORY_BYTES: u32 = 128;
+const COPIED_BYTES: u32 = 48;
 const LAUNCHES: usize = 2;
 
 type Statement = fn(&mut Generator);
 
 /// Every kind of statement, with its weight.
-const STATEMENTS: [(Statement, usize); 31] = [
+const STATEMENTS: &[(Statement, usize)] = &[
     (integers::arithmetic, 4),
     (integers::without_wrapping, 2),
     (integers::shift, 2),
@@ -42,12 +43,16 @@ const STATEMENTS: [(Statement, usize); 31] = [
     (values::bitcast, 1),
     (floats::arithmetic, 3),
     (floats::intrinsic, 3),
+    (floats::relaxed, 1),
     (vectors::lane, 2),
     (vectors::shuffle, 2),
     (vectors::reduce, 1),
     (vectors::masked, 1),
     (pointers::derive, 3),
     (pointers::merge, 1),
+    (pointers::compare, 1),
+    (pointers::far_and_back, 2),
+    (pointers::lifetimes, 2),
     (memory::neighbours, 4),
     (memory::round_trip, 1),
     (memory::variable, 2),
@@ -59,6 +64,8 @@ const STATEMENTS: [(Statement, usize); 31] = [
     (control::counted_loop, 2),
     (control::array_loop, 1),
     (control::irreducible_loop, 1),
+    (control::tangle, 2),
+    (control::unused_poison, 1),
     (calls::call, 1),
     (calls::aggregate, 1),
     (values::observe_one, 1),
@@ -168,10 +175,16 @@ impl Generator {
     fn kernel(mut self, write_body: impl FnOnce(&mut Self)) -> Program {
         let name = format!("kernel{}", self.recipe.seed);
         let (input, memory) = (self.pick(&["", "noalias readonly"]), self.pick(&["", "noalias"]));
-        let header = format!("ptx_kernel void @{name}(ptr {input} %in, ptr {memory} %mem, ptr %out)");
+        let header = format!(
+            "ptx_kernel void @{name}(ptr {input} %in, ptr {memory} %mem, ptr %out, ptr byval([{COPIED_BYTES} x i8]) align 16 %copy)"
+        );
         let kernel = self.function(&header, |g| {
             g.body.pointers.push(Pointer::root("%in", Space::Global, MEMORY_BYTES, 64, false));
             g.body.pointers.push(Pointer::root("%mem", Space::Global, MEMORY_BYTES, 64, true));
+            if g.one_in(3) {
+                let is_written = g.one_in(2);
+                g.body.pointers.push(Pointer::root("%copy", Space::Generic, COPIED_BYTES, 16, is_written));
+            }
             write_body(g);
             "void".to_owned()
         });
@@ -181,7 +194,9 @@ impl Generator {
                 self.integer_bytes(MEMORY_BYTES),
                 vec![0; (self.out_bytes as usize + 1).next_multiple_of(4)],
             ];
-            Launch { shape: ll2ptx::sim::Launch::new(&name), arguments: buffers.map(Argument::buffer).into() }
+            let copied = Argument { passing: Passing::ByValue, ..Argument::buffer(self.integer_bytes(COPIED_BYTES)) };
+            let arguments = buffers.map(Argument::buffer).into_iter().chain([copied]).collect();
+            Launch { shape: ll2ptx::sim::Launch::new(&name), arguments }
         });
         let launches = launches.collect();
         Program {

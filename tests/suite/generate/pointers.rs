@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::values::splat;
-use super::{Generator, MEMORY_BYTES};
+use super::{Generator, MEMORY_BYTES, integers, memory};
 use crate::types::Type;
 
 /// Displays as the type of a pointer into the space.
@@ -214,4 +214,82 @@ pub fn merge(g: &mut Generator) {
         g.pointer(either, format!("phi {} [{}, {detour}], [{}, {before}]", a.space, a.name, b.name))
     };
     g.body.pointers.push(result);
+}
+
+pub fn compare(g: &mut Generator) {
+    let Some(region) = g.region(16, false) else { return };
+    let (a, b, predicate) = (indexed(g, &region), g.place_in(&region, 8), g.word("eq ne ult uge", ""));
+    let order = g.emit(Type::int(1), format!("icmp {predicate} {a}, {}", b.name));
+    let [a, b] = [a, b].map(|pointer| g.emit(Type::int(32), format!("ptrtoint {pointer} to i32")));
+    let distance = g.op("sub", &a, &b);
+    g.keep(order);
+    g.keep(distance);
+}
+
+/// Takes any index away from a pointer, out of the compiler's sight, and adds it again in plain view.
+pub fn far_and_back(g: &mut Generator) {
+    let Some(from) = g.region(8, false) else { return };
+    let (ty, (extension, flag)) =
+        (Type::int(g.pick(&[16, 32, 32, 32, 64])), g.pick(&[("zext", "nuw"), ("sext", "nsw")]));
+    let mut index = if g.one_in(2) {
+        g.variable(ty)
+    } else {
+        let (value, constant) = (integers::narrow(g, ty, extension), splat(ty, g.random.u8(1..8)));
+        let opcode = g.word("add mul shl", "");
+        g.op(&format!("{opcode} {flag}"), &value, &constant)
+    };
+    for _ in 0..g.random.u8(..5) {
+        index = match g.word("step step and or add shl sub extend", "") {
+            "step" => integers::bit_field_step(g, &index),
+            "and" => {
+                let sign_and_low_bits = g.pick(&[1i128, 6, 8]) - (1 << (index.ty.width() - 1));
+                g.op("and", &index, &splat(index.ty, sign_and_low_bits))
+            }
+            "extend" => {
+                let (extension, width) = (g.word("zext sext", ""), g.pick(&[32, 64]));
+                g.resize(extension, &index, width)
+            }
+            opcode => {
+                let constant = splat(index.ty, g.random.u8(1..9));
+                g.op(opcode, &index, &constant)
+            }
+        };
+    }
+    let (slot, stride) = (g.alloca(index.ty, 8), g.pick(&[1, 4, 12]));
+    g.line(format!("store volatile {index}, ptr {slot}"));
+    let hidden = g.emit(index.ty, format!("load volatile {}, ptr {slot}", index.ty));
+    let hidden = g.resize("sext", &hidden, 64);
+    let bytes = g.op("mul", &hidden, &splat(hidden.ty, -stride));
+    let far = g.pointer(from.clone(), format!("getelementptr i8, {from}, {bytes}"));
+    let back = g.pointer(from, format!("getelementptr [{stride} x i8], {far}, {index}"));
+    let value = g.load(Type::int(8), &back);
+    g.keep(value);
+    g.body.pointers.push(back);
+}
+
+/// Allocas that live one after another, or overlap in time, and so may or may not share their bytes.
+pub fn lifetimes(g: &mut Generator) {
+    let mut live: Vec<Pointer> = Vec::new();
+    let count = g.random.u8(1..4);
+    for step in 0..=count {
+        while !live.is_empty() && (step == count || g.one_in(2)) {
+            let region = live.remove(g.random.usize(..live.len()));
+            memory::observe_region(g, &region);
+            g.line(format!("call void @llvm.lifetime.end({region})"));
+        }
+        if step < count {
+            let (size, align) = (g.pick(&[16, 16, 32]), g.pick(&[4, 8, 16]));
+            let region = Pointer::root(&g.alloca(format!("[{size} x i8]"), align), Space::Local, size, align, true);
+            g.line(format!("call void @llvm.lifetime.start({region})"));
+            g.scope(|g| {
+                g.body.pointers.extend(live.iter().cloned());
+                g.add_region(region.clone());
+                // A run-time index keeps it in memory.
+                let (place, value) = (indexed(g, &region), g.operand(Type::int(8)));
+                g.store(&value, &place);
+                g.nested_statements();
+            });
+            live.push(region);
+        }
+    }
 }
