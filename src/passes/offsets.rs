@@ -55,7 +55,7 @@ impl Term {
         // An extension moves inside arithmetic only if that does not wrap.
         let is_exact = || match self.extension {
             None => true,
-            Some(Op::SExt) => inst.flags.has(Flags::NSW) || func.fits_signed(self.value, width - 1),
+            Some(Op::SExt) => inst.flags.has(Flags::NSW) || never_overflows(func, self.value),
             Some(_) => inst.flags.has(Flags::NUW) || never_carries(func, self.value),
         };
         match inst.op {
@@ -131,4 +131,16 @@ fn never_carries(func: &Function, value: Value) -> bool {
         _ => return false,
     };
     largest <= mask(func.bits(value)).into()
+}
+
+/// The same for signed numbers. A small result proves nothing, since a shift may drop the sign.
+fn never_overflows(func: &Function, value: Value) -> bool {
+    let [x, y] = [0, 1].map(|index| func.facts(func.arg(value, index)));
+    let needed = match func.op(value) {
+        Op::Add | Op::Sub => x.either(y).signed_bits + 1,
+        Op::Mul => x.signed_bits + y.signed_bits,
+        Op::Shl => x.signed_bits + y.maybe.min(64) as u16,
+        _ => return false,
+    };
+    needed <= func.bits(value)
 }

@@ -36,13 +36,10 @@ pub fn evaluate(func: &Function, op: Op, bits: u16, args: &[Value]) -> Option<u6
             in_format!(to, narrow(Quad::from_i128(number).value, Round::NearestTiesToEven))
         }
         Op::ToInt { from, signed, .. } => {
-            let (value, bits) = (widened(from, 0)?, usize::from(bits));
-            let number = if signed {
-                value.to_i128(bits).map(|number| number as u64)
-            } else {
-                value.to_u128(bits).map(|number| number as u64)
-            };
-            (!number.status.contains(Status::INVALID_OP)).then_some(number.value)
+            let number = widened(from, 0)?.to_i128(128);
+            let above = number.value.unbounded_shr(u32::from(bits) - u32::from(signed));
+            let fits = !number.status.contains(Status::INVALID_OP) && (above == 0 || (signed && above == -1));
+            fits.then_some(number.value as u64)
         }
         _ => None,
     }
