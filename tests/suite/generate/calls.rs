@@ -58,7 +58,7 @@ impl Shape {
         let leaves = (0..).zip(&fields).flat_map(|(index, field)| {
             field.leaves.iter().map(move |(path, ty)| ([&[index], &path[..]].concat(), *ty))
         });
-        let align = fields.iter().map(|field| field.align).max().unwrap_or(1);
+        let align = fields.iter().map(|field| field.align).filter(|_| is_array || !is_packed).max().unwrap_or(1);
         Self {
             text,
             leaves: leaves.collect(),
@@ -157,8 +157,8 @@ impl Signature {
                 true => Parameter::Copied(Pointer::root(
                     &pointer.name,
                     Space::Generic,
-                    pointer.size.min(40),
-                    pointer.align.min(16),
+                    pointer.size.min(40) / 8 * 8,
+                    pointer.align.min(8),
                     g.one_in(2),
                 )),
                 false => Parameter::Pointer(pointer),

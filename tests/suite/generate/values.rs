@@ -248,7 +248,9 @@ pub fn bitcast(g: &mut Generator) {
     let fitting = scalars.filter(|scalar| ty.bits().is_multiple_of(scalar.bits()) && scalar.bits() <= 256);
     let shaped =
         fitting.map(|scalar| Type { scalar, lanes: Some(ty.bits() / scalar.bits()).filter(|&lanes| lanes > 1) });
-    let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to)).chain([ty]).collect();
+    // LLVM folds a constant wrongly if neither width of lane divides the other.
+    let nests = |to: Type| to.width().max(ty.width()).is_multiple_of(to.width().min(ty.width()));
+    let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to) && nests(to)).chain([ty]).collect();
     let to = g.pick(&types);
     let result = g.cast("bitcast", &value, to);
     if ty.is_bit_packed() || to.is_bit_packed() {
