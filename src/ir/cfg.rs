@@ -1,4 +1,4 @@
-//! The shape of a function's control flow: order, predecessors and dominators.
+//! The shape of a function's control flow: the order of its blocks, and their predecessors.
 
 use super::{Block, Function, Table};
 
@@ -73,66 +73,4 @@ impl Predecessors {
         let (start, end) = self.ranges[block];
         &self.edges[start as usize..end as usize]
     }
-}
-
-/// The dominator tree of a function whose blocks are all reachable.
-pub struct Dominators {
-    parents: Table<Block, Block>,
-    /// The numbers that a preorder walk of the tree gives to each block and to its last descendant.
-    spans: Table<Block, (u32, u32)>,
-}
-
-impl Dominators {
-    /// Cooper, Harvey and Kennedy's iteration, which needs only that each block follows its dominators.
-    pub fn new(func: &Function, predecessors: &Predecessors) -> Self {
-        const UNKNOWN: Block = Block(u32::MAX);
-        let positions = func.positions();
-        let mut parents = func.blocks.with(UNKNOWN);
-        parents[func.entry()] = func.entry();
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &func.layout[1..] {
-                // Going from the latest predecessor to the earliest climbs a long chain of them only once.
-                let known =
-                    predecessors.of(block).iter().rev().map(|edge| edge.0).filter(|&from| parents[from] != UNKNOWN);
-                let (forward, backward) = (known.clone().filter(|&from| positions[from] < positions[block]), known);
-                let mut common = forward.reduce(|a, b| meet(&parents, &positions, a, b)).unwrap_or(UNKNOWN);
-                for from in backward.take_while(|&from| positions[from] >= positions[block]) {
-                    common = if common == UNKNOWN { from } else { meet(&parents, &positions, common, from) };
-                }
-                changed |= std::mem::replace(&mut parents[block], common) != common;
-            }
-        }
-        let mut sizes = func.blocks.with(1);
-        func.layout[1..].iter().rev().for_each(|&block| sizes[parents[block]] += sizes[block]);
-        let (mut spans, mut next) = (func.blocks.with((0, sizes[func.entry()] - 1)), func.blocks.with(1));
-        for &block in &func.layout[1..] {
-            let first = next[parents[block]];
-            next[parents[block]] += sizes[block];
-            next[block] = first + 1;
-            spans[block] = (first, first + sizes[block] - 1);
-        }
-        Self { parents, spans }
-    }
-
-    /// The nearest other block that dominates `block`; for the entry, itself.
-    pub fn parent(&self, block: Block) -> Block {
-        self.parents[block]
-    }
-
-    /// Its place in a walk of the tree that reaches each block before those that it dominates.
-    pub fn preorder(&self, block: Block) -> u32 {
-        self.spans[block].0
-    }
-
-    pub fn dominates(&self, a: Block, b: Block) -> bool {
-        (self.spans[a].0..=self.spans[a].1).contains(&self.spans[b].0)
-    }
-}
-
-fn meet(parents: &Table<Block, Block>, positions: &Table<Block, u32>, mut a: Block, mut b: Block) -> Block {
-    while a != b {
-        if positions[a] > positions[b] { a = parents[a] } else { b = parents[b] }
-    }
-    a
 }

@@ -12,6 +12,7 @@ mod builder;
 mod cfg;
 mod context;
 mod debug;
+mod dominators;
 mod dwarf;
 mod entity;
 mod facts;
@@ -29,9 +30,10 @@ mod rewrite;
 mod verify;
 
 pub use builder::Builder;
-pub use cfg::{Dominators, Predecessors};
+pub use cfg::Predecessors;
 pub use context::{Context, Fault};
 pub use debug::{AddressClass, FunctionDebug, Local, ModuleDebug, Piece, Role, Site, SourceLine, SourceScope};
+pub use dominators::Dominators;
 pub use dwarf::{Anchor, Bytes, Datum, Entry, Tree};
 pub use entity::{
     AsmId, Block, CallId, EntryId, IntrinsicId, LocalId, Origin, PieceId, ScopeId, SiteId, SlotId, SymbolId, Table,

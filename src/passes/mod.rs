@@ -1,6 +1,7 @@
 //! The passes from import to selection: one file each, and one table that orders them.
 
 mod by_value;
+mod counters;
 mod dead_code;
 mod divide;
 mod fuse;
@@ -46,6 +47,7 @@ pub const PASSES: &[Pass] = &[
     required("legalize-floats", legalize::floats),
     // Merging needs neighbours to share one base value, which these two give them.
     optional("offsets", offsets::run),
+    optional("counters", counters::run),
     optional("simplify", simplify::run),
     optional("merge", merge::run),
     required("legalize-integers", |func, cx| {
