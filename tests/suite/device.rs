@@ -23,6 +23,8 @@ pub enum Compiler {
 pub struct Build {
     pub compiler: Compiler,
     flags: Vec<String>,
+    /// Every instruction first gets a line, and every value a variable.
+    debugifies: bool,
 }
 
 impl Build {
@@ -30,20 +32,27 @@ impl Build {
         let version = if extra_flags.contains("-mattr") { "" } else { "-mattr=+ptx88" };
         let verify = if compiler == Compiler::Ours { "-verify-machineinstrs" } else { "" };
         let flags = format!("-mtriple=nvptx64-nvidia-cuda -mcpu=sm_{sm} -O{level} {version} {verify} {extra_flags}");
-        Self { compiler, flags: flags.split_whitespace().map(String::from).collect() }
+        Self { compiler, flags: flags.split_whitespace().map(String::from).collect(), debugifies: false }
+    }
+
+    pub fn debugified(self) -> Self {
+        Self { debugifies: true, ..self }
     }
 
     pub fn compile(&self, ir: &str) -> Result<String> {
+        let debugify = || text_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=debugify"]), ir);
+        let debugified = self.debugifies.then(debugify).transpose()?;
         let mut command = match self.compiler {
             Compiler::Ours => Command::new(LL2PTX),
             Compiler::Llc => Command::new(LLVM_BIN.join("llc")),
         };
-        text_of(command.args(&self.flags).env("LLVM_DISABLE_SYMBOLIZATION", "1"), ir)
+        text_of(command.args(&self.flags).env("LLVM_DISABLE_SYMBOLIZATION", "1"), debugified.as_deref().unwrap_or(ir))
     }
 }
 
 impl fmt::Display for Build {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.debugifies { "opt-22 -passes=debugify | " } else { "" })?;
         write!(f, "{} {}", if self.compiler == Compiler::Ours { "ll2ptx" } else { "llc-22" }, self.flags.join(" "))
     }
 }

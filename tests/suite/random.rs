@@ -35,7 +35,9 @@ fn builds(batch: u64) -> Vec<Build> {
         (batch.is_multiple_of(2) && batch * BATCH < CHECKED_WITH_LLC).then(|| Build::new(Compiler::Llc, sm, 3, ""));
     // LLVM's optimiser gives the program the shapes and flags that front ends hand over.
     let optimised = (batch / 12 + batch).is_multiple_of(3).then(|| Build::new(Compiler::Ours, sm, 3, "--optimize"));
-    llc.into_iter().chain([0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags))).chain(optimised).collect()
+    let ours = [0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags));
+    let debugified = (batch % 4 == 3).then(|| ours[usize::from(batch % 8 == 7)].clone().debugified());
+    llc.into_iter().chain(ours).chain(optimised).chain(debugified).collect()
 }
 
 fn run_batch(batch: u64, seeds: Range<u64>) -> Result<()> {

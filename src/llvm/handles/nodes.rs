@@ -164,6 +164,17 @@ impl Node {
         is_present.then(|| optional(unsafe { LLVMGetOperand(node, index) })).flatten().map(Self::of)
     }
 
+    /// This scope and those around it. LLVM's verifier lets some cycles through, and they end it.
+    pub fn outwards(self) -> impl Iterator<Item = Self> {
+        let (mut steps, mut mark) = (0u32, self);
+        successors(Some(self), move |&scope| {
+            // Brent's method: a walk in a cycle soon returns to where it was at a power of two.
+            steps += 1;
+            mark = if steps.is_power_of_two() { scope } else { mark };
+            scope.scope().filter(|&outer| outer != mark)
+        })
+    }
+
     /// The operands of a list.
     pub fn items(self) -> Vec<Option<Self>> {
         let operands = if self.kind() == List { self.wrapped().node_operands() } else { Vec::new() };

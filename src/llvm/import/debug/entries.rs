@@ -4,7 +4,6 @@
 //! [`Describer::catch_up`] later fills in all that were asked for.
 
 use std::collections::VecDeque;
-use std::iter::successors;
 
 use gimli::constants::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -145,7 +144,7 @@ impl Describer<'_> {
 
     fn parent(&mut self, node: Node) -> Option<EntryId> {
         use NodeKind::*;
-        let mut scopes = successors(node.scope(), |scope| scope.scope()).filter(|scope| scope.kind() != BlockInFile);
+        let mut scopes = node.scope()?.outwards().filter(|scope| scope.kind() != BlockInFile);
         match node.kind() {
             Local | Block => scopes.next().map(|scope| self.abstract_entry(scope)),
             Subprogram if node.declaration().is_some() => None,

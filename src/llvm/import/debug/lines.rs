@@ -47,11 +47,12 @@ impl Sources {
     }
 
     fn function_name(&mut self, scope: Node) -> u32 {
-        self.names.number(Some(scope), || {
-            let function = successors(Some(scope), |scope| scope.scope()).find(|it| it.kind() == NodeKind::Subprogram);
-            let name = function.and_then(|function| function.linkage_name().or(function.name()));
-            name.map(|name| name.string().into()).unwrap_or_default()
-        })
+        let is_known = |scope: &Node| self.names.by_node.contains_key(&Some(*scope));
+        let function = scope.outwards().find(|it| is_known(it) || it.kind() == NodeKind::Subprogram);
+        let name = || function.and_then(|it| it.linkage_name().or(it.name())).map(|name| name.string().into());
+        let number = self.names.number(function, || name().unwrap_or_default());
+        self.names.by_node.insert(Some(scope), number);
+        number
     }
 
     pub fn read_lines(

@@ -42,6 +42,8 @@ impl Scopes {
                 _ => None,
             };
             let Some(parent) = parent else { break ScopeId(0) };
+            // A cycle of scopes ends where it began.
+            self.ids.insert(next, ScopeId(0));
             new.push(std::mem::replace(&mut next, parent));
         };
         for instance in new.into_iter().rev() {
