@@ -4,7 +4,8 @@ set -euo pipefail
 
 # Runs the compiler under a given name, and keeps a copy of what it prints for ptxas.
 compiler() { (exec -a "$1" "$LL2PTX" "${@:2}") | tee "$(mktemp -p "$SCRATCH" stdout.XXXX)"; }
-ll2ptx() { compiler ll2ptx "$@"; }
+# `run` prints no PTX, and its output must keep its order among its errors.
+ll2ptx() { if [[ ${1-} == run ]]; then "$LL2PTX" "$@"; else compiler ll2ptx "$@"; fi; }
 llc() { compiler llc "$@"; }
 opt() { compiler opt "$@"; }
 

@@ -276,7 +276,10 @@ pub fn call(g: &mut Generator) {
     }
     let signature = Signature::any(g, 3);
     let define = |g: &mut Generator| {
-        let linkage = g.pick(&["", "internal"]);
+        // llc reads past the end of an internal function's byval parameter.
+        let has_copies =
+            signature.parameters.iter().any(|it| matches!(it, Parameter::ByValue(_) | Parameter::Copied(_)));
+        let linkage = if g.one_in(2) && (g.recipe.beyond_llc || !has_copies) { "internal" } else { "" };
         signature.define(g, linkage, |g, name| {
             if g.one_in(4) {
                 g.statement(|g| signature.recurse(g, name));
