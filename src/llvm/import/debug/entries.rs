@@ -133,8 +133,11 @@ impl Describer<'_> {
                 NodeKind::Global => self.global(entry, node),
                 NodeKind::Local | NodeKind::Namespace => self.named(entry, node, &node.fields()),
                 NodeKind::Import => {
-                    self.name_and_line(entry, node);
                     self.refer(entry, DW_AT_import, node.imported());
+                    self.set_string(entry, DW_AT_name, node.name());
+                    if !node.imported().is_some_and(is_prototype) {
+                        self.declared_at(entry, node);
+                    }
                 }
                 NodeKind::Block => {}
                 _ => self.ty(entry, node),
@@ -153,8 +156,7 @@ impl Describer<'_> {
     }
 
     fn subprogram(&mut self, entry: EntryId, node: Node, has_code: bool) {
-        let fields = node.fields();
-        let is_definition = fields.has("DISPFlagDefinition");
+        let is_definition = node.unit().is_some();
         if is_definition && !has_code {
             self.set(entry, DW_AT_inline, number(DW_INL_inlined.0));
         }
@@ -167,8 +169,14 @@ impl Describer<'_> {
         }
         self.set_string(entry, DW_AT_MIPS_linkage_name, node.linkage_name());
         self.name_and_line(entry, node);
-        self.flags(entry, &fields);
         self.set_flag(entry, DW_AT_declaration, !is_definition);
+        // A definition's parameters are its variables.
+        self.signature(entry, node.ty(), !is_definition);
+        if is_prototype(node) {
+            return;
+        }
+        let fields = node.fields();
+        self.flags(entry, &fields);
         self.set_flag(entry, DW_AT_external, !fields.has("DISPFlagLocalToUnit"));
         if let Some(index) = fields.number("virtualIndex").filter(|_| fields.has("Virtual")) {
             let mut slot = Bytes::default();
@@ -176,8 +184,6 @@ impl Describer<'_> {
             self.set(entry, DW_AT_vtable_elem_location, Datum::Block(slot));
         }
         self.refer(entry, DW_AT_containing_type, node.containing_type());
-        // A definition's parameters are its variables.
-        self.signature(entry, node.ty(), !is_definition);
     }
 
     /// The name, place, type and flags of a variable or a namespace.
@@ -232,6 +238,12 @@ impl Describer<'_> {
         let target = super::types::in_version_2(node).and_then(|node| self.entry(node));
         self.set_some(entry, attribute, target.map(Datum::Entry));
     }
+}
+
+/// Whether it only declares a function that is no method. CUDA's headers name hundreds in `using` declarations, and
+/// a debugger has no use for their flags or for the line of the `using`, which are slow to read.
+fn is_prototype(node: Node) -> bool {
+    node.kind() == NodeKind::Subprogram && node.unit().is_none() && !node.scope().is_some_and(|it| it.kind().is_type())
 }
 
 /// `argument` counts parameters from 1.

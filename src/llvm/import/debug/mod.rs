@@ -10,6 +10,8 @@ mod listing;
 mod scopes;
 mod types;
 
+use std::iter::successors;
+
 use rustc_hash::FxHashMap;
 
 pub use self::bindings::drop_unavailable_operands;
@@ -21,7 +23,7 @@ pub use self::scopes::Locals;
 use super::Importer;
 use crate::ir::{FunctionDebug, Module, ModuleDebug};
 use crate::llvm::handles::Val;
-use crate::llvm::handles::nodes::Node;
+use crate::llvm::handles::nodes::{Node, NodeKind};
 use crate::options::DebugInfo;
 
 #[derive(Default)]
@@ -78,7 +80,14 @@ impl DebugReader {
     /// Reads what a function says of its source. `origins` are the function and then its instructions.
     pub fn function(&mut self, origins: &[Val]) -> (Option<Box<FunctionDebug>>, Option<Locals>) {
         let unit = |subprogram: Node| Some((subprogram, *self.units.get(&subprogram.unit()?)?));
-        let described = origins[0].subprogram().and_then(unit);
+        // The device copy of a called kernel has no subprogram, but its instructions have the kernel's lines.
+        let of_original = || {
+            let location = origins[1..].iter().take_while(|_| !self.units.is_empty()).find_map(|it| it.location())?;
+            let outermost = successors(Some(location), |location| location.inlined_at()).last()?;
+            let subprogram = outermost.scope().outwards().find(|scope| scope.kind() == NodeKind::Subprogram)?;
+            unit(subprogram).map(|_| (subprogram, None))
+        };
+        let described = origins[0].subprogram().map_or_else(of_original, unit);
         if described.is_none() && self.listing.is_none() {
             return (None, None);
         }
