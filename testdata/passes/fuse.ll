@@ -1,0 +1,62 @@
+; Products fuse into sums, and quotients become products, only where the flags or the values allow it.
+; RUN: ll2ptx -mcpu=sm_80 < %s | FileCheck %s
+
+; With x = 1 + 2^-12, x * x - (1 + 2^-11) is 2^-24 when fused and 0 when not.
+; LAUNCH: contraction f32[4] f32=0x3f800800 f32=0x3f801000
+; EXPECT: 0 = 0x33800000, 0xb3800000, 0, 0
+; NO-HOST: whether to contract is each back end's choice
+; LLC-FAILS: it need not contract, and does not where the product has another use
+; CHECK-LABEL: .entry contraction(
+; CHECK-COUNT-2: fma.rn.f32
+; CHECK: mul.rn.f32
+define ptx_kernel void @contraction(ptr %out, float %x, float %y) {
+  %free = fmul contract float %x, %x
+  %a = fsub contract float %free, %y
+  %b = fsub contract float %y, %free
+  store volatile float %a, ptr %out
+  %p1 = getelementptr float, ptr %out, i64 1
+  store volatile float %b, ptr %p1
+  %minus = fneg float %x
+  %strict = fmul float %x, %minus
+  %c = fadd contract float %strict, %y
+  %p2 = getelementptr float, ptr %out, i64 2
+  store volatile float %c, ptr %p2
+  ret void
+}
+
+; LAUNCH: quotients f32[2] f32=5
+; EXPECT: 0 = 1.25, 0x3fd55555
+; CHECK-LABEL: .entry quotients(
+; CHECK: mul.rn.f32 {{.*}} 0f3E800000;
+; CHECK: div.rn.f32 {{.*}} 0f40400000;
+define ptx_kernel void @quotients(ptr %out, float %x) {
+  %exact = fdiv float %x, 4.0
+  store float %exact, ptr %out
+  %inexact = fdiv float %x, 3.0
+  %second = getelementptr float, ptr %out, i64 1
+  store float %inexact, ptr %second
+  ret void
+}
+
+; A signed and an unsigned factor make no single wide product.
+; LAUNCH: wide i64[3] i32=-2 i32=-3
+; EXPECT: 0 = 6, 0xfffffffb00000006, -8589934586
+; CHECK-LABEL: .entry wide(
+; CHECK: mul.wide.s32
+; CHECK: mul.wide.u32
+; CHECK: mul.lo.s64
+define ptx_kernel void @wide(ptr %out, i32 %x, i32 %y) {
+  %sx = sext i32 %x to i64
+  %sy = sext i32 %y to i64
+  %zx = zext i32 %x to i64
+  %zy = zext i32 %y to i64
+  %signed = mul i64 %sx, %sy
+  %unsigned = mul i64 %zx, %zy
+  %mixed = mul i64 %sx, %zy
+  store i64 %signed, ptr %out
+  %p1 = getelementptr i64, ptr %out, i64 1
+  store i64 %unsigned, ptr %p1
+  %p2 = getelementptr i64, ptr %out, i64 2
+  store i64 %mixed, ptr %p2
+  ret void
+}
