@@ -41,6 +41,11 @@ impl<'f> Builder<'f> {
         fold(self, op, bits, args, flags).unwrap_or_else(|| self.append(op, bits, args, flags))
     }
 
+    /// The value of an operation, only if it folds to something simpler.
+    pub fn folded(&mut self, op: Op, bits: u16, args: &[Value]) -> Option<Value> {
+        fold(self, op, bits, args, Flags::NONE)
+    }
+
     /// Appends an instruction exactly as given.
     pub fn append(&mut self, op: Op, bits: u16, args: &[Value], flags: Flags) -> Value {
         let inst = self.func.create(op, bits, args, flags, self.origin);

@@ -46,6 +46,6 @@ pub use intrinsic::{IntrinsicDecl, Kind, Shape};
 pub use loops::Loops;
 pub use memory::{Access, AtomicOp, Ordering, Region, Scope};
 pub use module::{Definition, FunctionDecl, Initializer, LaunchBounds, Linkage, Module, Relocation, Symbol, Variable};
-pub use op::{Flags, FloatCond, FloatOp, Format, IntCond, Op, Rounding};
+pub use op::{Flags, FloatCond, FloatOp, Format, HalvesOp, IntCond, Op, Rounding};
 pub use rewrite::Rewrite;
 pub use verify::{is_legal, verify};

@@ -23,6 +23,7 @@ impl Op {
                 BF16 => Some(HOPPER),
                 _ => None,
             },
+            Self::Halves(_) => Some(HOPPER.and(90, 80)),
             Self::Rmw(op, access) => read_modify_write(op, access.bytes),
             Self::Cas(access) => read_modify_write(AtomicOp::Exchange, access.bytes),
             _ => Some(Needs::NOTHING),

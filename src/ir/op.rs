@@ -62,6 +62,8 @@ pub enum Op {
     /// `(a, b)`, 32 bits each: nibble `i` of the payload picks byte `i` of the result among their eight, as `prmt`.
     /// A nibble's top bit fills the byte with the sign of the one picked.
     Permute(u16),
+    /// The operation on each half of 32-bit operands.
+    Halves(HalvesOp),
     /// `(a0..an, b0..bn)`, limbs from the lowest, with one result a limb: a chain of additions with carry.
     AddChain,
     SubChain,
@@ -180,6 +182,16 @@ impl Op {
         matches!(self, Add | Mul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax | And | Or | Xor)
     }
 
+    /// The same operation on each half of a word, if PTX has that.
+    pub fn on_halves(self) -> Option<Self> {
+        Some(Self::Halves(match self {
+            Self::Add => HalvesOp::Add,
+            Self::SMin | Self::UMin => HalvesOp::Min { signed: self == Self::SMin },
+            Self::SMax | Self::UMax => HalvesOp::Max { signed: self == Self::SMax },
+            _ => return None,
+        }))
+    }
+
     /// The access that it makes through its first operand.
     pub fn access(mut self) -> Option<Access> {
         self.access_mut().copied()
@@ -191,6 +203,13 @@ impl Op {
             _ => None,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HalvesOp {
+    Add,
+    Min { signed: bool },
+    Max { signed: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

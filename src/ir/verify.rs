@@ -87,7 +87,7 @@ fn has_matching_widths(func: &Function, inst: Value) -> bool {
     let widths: Vec<u16> = func.args(inst).iter().map(|&arg| func.bits(arg)).collect();
     match (func.op(inst), widths.as_slice()) {
         (Add | Sub | Mul | UMulHigh | SMulHigh | UDiv | SDiv | URem | SRem | Offset, both) => both == [bits; 2],
-        (UMin | UMax | SMin | SMax | And | Or | Xor | Permute(_), both) => both == [bits; 2],
+        (UMin | UMax | SMin | SMax | And | Or | Xor | Permute(_) | Halves(_), both) => both == [bits; 2],
         (Abs | BitReverse | ByteSwap | SExtInReg(_) | Fits { .. } | Freeze, one) => one == [bits],
         (MulWide { .. }, &[a, b, ref addend @ ..]) => [2 * a, 2 * b] == [bits; 2] && addend.iter().all(|&c| c == bits),
         (Shl | LShr | AShr, both) => both == [bits, 32],

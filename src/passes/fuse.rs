@@ -1,15 +1,19 @@
 //! Finds the pairs of operations that are one PTX instruction.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::ir::{Builder, Context, Flags, FloatOp, Format, Function, IntCond, Op, Table, Value};
 
 pub fn run(func: &mut Function, cx: &mut Context) {
-    let uses = func.use_counts();
+    let (uses, divisors) = (func.use_counts(), shared_divisors(func));
     func.rewrite(|b, inst| {
         match b.op(inst) {
             Op::Mul | Op::Shl if b.bits(inst) == 64 => wide_product(b, inst),
             Op::Float(op @ (FloatOp::Add | FloatOp::Sub), format) => multiply_add(b, inst, op, format, cx, &uses),
             Op::Cmp(cond @ (IntCond::Eq | IntCond::Ne)) => bit_test(b, inst, cond, &uses),
-            Op::Float(FloatOp::Div, format) => quotient(b, inst, format, cx),
+            Op::Float(FloatOp::Div, format) => by_constant(b, inst, format)
+                .or_else(|| by_root(b, inst, format, cx))
+                .or_else(|| divisors.contains(&inst).then(|| by_reciprocal(b, inst, format))),
             _ => None,
         }
         .into()
@@ -70,28 +74,54 @@ fn multiply_add(
     Some(b.float(FloatOp::Fma, format, &args, b[inst].flags))
 }
 
-/// Division by a constant whose reciprocal will do, or by an approximate square root.
-fn quotient(b: &mut Builder, inst: Value, format: Format, cx: &Context) -> Option<Value> {
-    let (x, y, flags) = (b.arg(inst, 0), b.arg(inst, 1), b[inst].flags);
-    if let Some(divisor) = b.as_const(y) {
-        let (reciprocal, is_normal) = match format {
-            Format::F32 => {
-                Some(f32::from_bits(divisor as u32).recip()).map(|value| (value.to_bits().into(), value.is_normal()))?
-            }
-            _ => Some(f64::from_bits(divisor).recip()).map(|value| (value.to_bits(), value.is_normal()))?,
-        };
-        let is_exact = divisor.trailing_zeros() >= format.fraction_bits().into();
-        let reciprocal = b.constant(format.bits(), reciprocal);
-        // A quotient is no product to contract.
-        let flags = flags.when(flags.has(Flags::RECIPROCAL));
-        return (is_normal && (is_exact || flags.has(Flags::RECIPROCAL)))
-            .then(|| b.float(FloatOp::Mul, format, &[x, reciprocal], flags));
-    }
-    let [radicand] = b.matching(Op::Float(FloatOp::Sqrt, Format::F32), y)?;
+/// Division by a constant whose reciprocal is exact, or will do.
+fn by_constant(b: &mut Builder, inst: Value, format: Format) -> Option<Value> {
+    let (divisor, flags) = (b.as_const(b.arg(inst, 1))?, b[inst].flags);
+    let is_exact = divisor.trailing_zeros() >= format.fraction_bits().into();
+    let one = b.constant_u128(format.bits(), format.one());
+    let reciprocal = b.folded(Op::Float(FloatOp::Div, format), format.bits(), &[one, b.arg(inst, 1)])?;
+    // A quotient is no product to contract.
+    let flags = if flags.has(Flags::RECIPROCAL) { flags } else { flags & Flags::KEEPS_SUBNORMALS };
+    (is_exact || flags.has(Flags::RECIPROCAL))
+        .then(|| b.float(FloatOp::Mul, format, &[b.arg(inst, 0), reciprocal], flags))
+}
+
+/// Division by an approximate square root.
+fn by_root(b: &mut Builder, inst: Value, format: Format, cx: &Context) -> Option<Value> {
+    let (x, root, flags) = (b.arg(inst, 0), b.arg(inst, 1), b[inst].flags);
+    let is_approximate = match b.op(root) {
+        Op::Float(FloatOp::Sqrt, Format::F32) => cx.options.approximates_sqrt(b[root].flags.has(Flags::APPROXIMATE)),
+        Op::Intrinsic(id) => {
+            let flushing = if b.flushes_subnormals { ".ftz" } else { "" };
+            cx.module.intrinsics[id].name == format!("llvm.nvvm.sqrt.approx{flushing}.f")
+        }
+        _ => false,
+    };
     let is_one = b.as_const(x) == Some(format.one() as u64);
-    let is_allowed = cx.options.approximate_rsqrt && cx.options.approximates_sqrt(b[y].flags.has(Flags::APPROXIMATE));
-    (is_allowed && (is_one || flags.has(Flags::RECIPROCAL))).then(|| {
-        let reciprocal = b.float(FloatOp::Rsqrt, format, &[radicand], flags);
+    (is_approximate && cx.options.approximate_rsqrt && (is_one || flags.has(Flags::RECIPROCAL))).then(|| {
+        let reciprocal = b.float(FloatOp::Rsqrt, format, &[b.arg(root, 0)], flags);
         if is_one { reciprocal } else { b.float(FloatOp::Mul, format, &[x, reciprocal], flags) }
     })
+}
+
+/// The divisions that may use a reciprocal, and share their divisor with another in their block.
+fn shared_divisors(func: &Function) -> FxHashSet<Value> {
+    let (mut firsts, mut shared) = (FxHashMap::default(), FxHashSet::default());
+    for &block in &func.layout {
+        for &inst in &func.blocks[block].insts {
+            if matches!(func.op(inst), Op::Float(FloatOp::Div, _)) && func[inst].flags.has(Flags::RECIPROCAL) {
+                shared.extend(
+                    firsts.insert((block, func.arg(inst, 1)), inst).into_iter().flat_map(|other| [other, inst]),
+                );
+            }
+        }
+    }
+    shared
+}
+
+/// The next pass keeps one of the equal reciprocals.
+fn by_reciprocal(b: &mut Builder, inst: Value, format: Format) -> Value {
+    let (x, one, flags) = (b.arg(inst, 0), b.constant_u128(format.bits(), format.one()), b[inst].flags);
+    let reciprocal = b.float(FloatOp::Div, format, &[one, b.arg(inst, 1)], flags);
+    if x == one { reciprocal } else { b.float(FloatOp::Mul, format, &[x, reciprocal], flags) }
 }

@@ -1,7 +1,6 @@
 //! The passes from import to selection: one file each, and one table that orders them.
 
 mod by_value;
-mod counters;
 mod dead_code;
 mod divide;
 mod fuse;
@@ -15,6 +14,7 @@ mod prune;
 mod share_slots;
 mod simplify;
 mod spaces;
+mod twins;
 
 use crate::ir::{Context, Function, Op};
 use crate::legalize;
@@ -47,7 +47,7 @@ pub const PASSES: &[Pass] = &[
     required("legalize-floats", legalize::floats),
     // Merging needs neighbours to share one base value, which these two give them.
     optional("offsets", offsets::run),
-    optional("counters", counters::run),
+    optional("twins", twins::run),
     optional("simplify", simplify::run),
     optional("merge", merge::run),
     required("legalize-integers", |func, cx| {

@@ -50,6 +50,11 @@ pub fn run(func: &mut Function, _cx: &mut Context) {
         if let Some(simpler) = b.refold(inst) {
             return Rewrite::Replace(simpler);
         }
+        if matches!(b.op(inst), Op::Store(access) if access.is_plain())
+            && b.args(inst)[1..].iter().all(|&lane| b.op(lane) == Op::Undef)
+        {
+            return Rewrite::Remove;
+        }
         b.refresh_facts(inst);
         let Some(expression) = Expression::of(b, inst) else { return Rewrite::Keep };
         let mut entry = match available.entry(expression) {

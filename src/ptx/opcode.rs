@@ -44,6 +44,7 @@ words!(
     B8 "b8", B16 "b16", B32 "b32", B64 "b64", B128 "b128" needs(70, 83),
     U8 "u8", U16 "u16", U32 "u32", U64 "u64", S8 "s8", S16 "s16", S32 "s32", S64 "s64",
     F16 "f16", BF16 "bf16", F32 "f32", F64 "f64", F16x2 "f16x2", BF16x2 "bf16x2", F32x2 "f32x2",
+    S16x2 "s16x2" needs(90, 80), U16x2 "u16x2" needs(90, 80),
     Lo "lo", Hi "hi", Wide "wide", Cc "cc", Left "l", Right "r", Wrap "wrap", To "to", Uni "uni",
     Rn "rn", Rz "rz", Rm "rm", Rp "rp", Rni "rni", Rzi "rzi", Rmi "rmi", Rpi "rpi",
     Ftz "ftz", NoFtz "noftz", Approx "approx", Full "full", NaN "NaN",

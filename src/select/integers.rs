@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::operands::{Operands, vector};
-use crate::ir::{IntCond, Op, Value};
+use crate::ir::{HalvesOp, IntCond, Op, Value};
 use crate::ptx::Mnemonic::*;
 use crate::ptx::{Modifier, Opcode, Operand};
 
@@ -40,6 +40,19 @@ impl Selector<'_, '_> {
             Op::Permute(selector) => {
                 let sources = [self.operand(args[0]), self.operand(args[1]), Operand::Int(selector.into())];
                 return self.define(Prmt.with([untyped]), inst, &sources);
+            }
+            Op::Halves(op) => {
+                let (mnemonic, is_signed) = match op {
+                    HalvesOp::Add => (Add, true),
+                    HalvesOp::Min { signed } => (Min, signed),
+                    HalvesOp::Max { signed } => (Max, signed),
+                };
+                let sources = [0, 1].map(|index| self.register(args[index]).into());
+                return self.define(
+                    mnemonic.with([if is_signed { Modifier::S16x2 } else { Modifier::U16x2 }]),
+                    inst,
+                    &sources,
+                );
             }
             Op::Add | Op::Offset => Add.with([signed]),
             Op::Sub => Sub.with([signed]),

@@ -70,6 +70,7 @@ impl Selector<'_, '_> {
         lanes: &[Value],
     ) {
         let stored = |&lane: &Value| match self.operand(lane) {
+            _ if self.func.op(lane) == Op::Undef => self.temporary(self.func.bits(lane)).into(),
             Operand::Int(number) if 8 * bytes < self.func.bits(lane) => Operand::Int(number & mask(8 * bytes) as i64),
             operand => operand,
         };

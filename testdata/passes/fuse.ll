@@ -60,3 +60,40 @@ define ptx_kernel void @wide(ptr %out, i32 %x, i32 %y) {
   store i64 %mixed, ptr %p2
   ret void
 }
+
+; Two divisions that may use a reciprocal share one, and so does minus one over a number.
+; LAUNCH: reciprocals f64[]=6,10,0 f64=4
+; EXPECT: 0 = 1.5, 2.5, -0.25
+; CHECK-LABEL: .entry reciprocals(
+; CHECK-NOT: div
+; CHECK: ret;
+define ptx_kernel void @reciprocals(ptr %p, double %by) {
+  %v = load <2 x double>, ptr %p
+  %first = insertelement <2 x double> poison, double %by, i32 0
+  %both = shufflevector <2 x double> %first, <2 x double> poison, <2 x i32> zeroinitializer
+  %w = fdiv arcp <2 x double> %v, %both
+  store <2 x double> %w, ptr %p
+  %negative = fdiv double -1.0, %by
+  %third = getelementptr double, ptr %p, i64 2
+  store double %negative, ptr %third
+  ret void
+}
+
+; No carry passes from one half to the other.
+; RUN: ll2ptx -mcpu=sm_90 -mattr=+ptx80 < %s | FileCheck %s --check-prefix=HALVES
+; LAUNCH: halves i16[]=-1,5,1,-32768
+; EXPECT: 0 = -1, -32763, 7, -32763
+; HALVES: add.s16x2
+; HALVES: min.s16x2
+; HALVES: max.u16x2
+define ptx_kernel void @halves(ptr %p) {
+  %q = getelementptr i32, ptr %p, i64 1
+  %x = load <2 x i16>, ptr %p
+  %y = load <2 x i16>, ptr %q
+  %sum = add <2 x i16> %x, %y
+  %low = call <2 x i16> @llvm.smin.v2i16(<2 x i16> %sum, <2 x i16> %x)
+  %high = call <2 x i16> @llvm.umax.v2i16(<2 x i16> %sum, <2 x i16> <i16 7, i16 9>)
+  store <2 x i16> %low, ptr %p
+  store <2 x i16> %high, ptr %q
+  ret void
+}

@@ -77,7 +77,9 @@ pub fn permute(b: &mut Builder, selector: u16, x: Value, y: Value) -> Option<Val
         (if nibble & 4 == 0 { x } else { y }, nibble & 0b1011 | byte & 0b1000)
     };
     let direct = [0, 1, 2, 3].map(|byte| pick([x, y], selector, byte));
-    if direct.iter().zip(0..).all(|(&source, byte)| source == (direct[0].0, byte)) {
+    let is_zero = |(source, byte): (Value, u16)| b.facts(source).maybe >> (8 * (byte & 3)) & 0xff == 0;
+    let stays = |(&picked, byte)| picked == (direct[0].0, byte) || (is_zero(picked) && is_zero((direct[0].0, byte)));
+    if direct.iter().zip(0..).all(stays) {
         return Some(direct[0].0);
     }
     let deeper = direct.map(|(source, byte)| match b.op(source) {

@@ -12,7 +12,7 @@ mod widths;
 
 pub(super) use evaluate::permute;
 
-use super::{Builder, Flags, FloatOp, Op, Value};
+use super::{Builder, Flags, FloatOp, Format, Op, Value};
 
 pub(super) fn fold(b: &mut Builder, op: Op, bits: u16, args: &[Value], flags: Flags) -> Option<Value> {
     if let Some(constant) = evaluate::evaluate(b, op, bits, args) {
@@ -33,6 +33,14 @@ pub(super) fn fold(b: &mut Builder, op: Op, bits: u16, args: &[Value], flags: Fl
         (Op::Freeze, &[x]) if b.op(x) == Op::Undef => Some(b.constant(bits, 0)),
         (Op::Freeze | Op::Fits { .. }, &[x]) => b.op(x).is_leaf().then_some(x),
         (Op::Float(FloatOp::Neg, _), &[x]) => b.matching(op, x).map(|[inner]| inner),
+        // A reciprocal is much cheaper than a division, and a negated operand is free.
+        (Op::Float(FloatOp::Div, format @ (Format::F32 | Format::F64)), &[x, y]) => {
+            let minus_one = format.one() as u64 | 1 << (bits - 1);
+            (b.as_const(x) == Some(minus_one)).then(|| {
+                let negated = [x, y].map(|operand| b.float(FloatOp::Neg, format, &[operand], Flags::NONE));
+                b.float(FloatOp::Div, format, &negated, flags)
+            })
+        }
         (Op::FromGeneric(space), &[x]) => b.matching(Op::ToGeneric(space), x).map(|[inner]| inner),
         (_, &[x, y]) if bits <= 64 => arithmetic::binary(b, op, x, y, flags),
         _ => None,

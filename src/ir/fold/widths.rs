@@ -99,6 +99,15 @@ pub fn sign_extend_in_register(b: &mut Builder, x: Value, from: u16) -> Option<V
     }
     match b.op(x) {
         Op::ZExt | Op::AnyExt if b.bits(b.arg(x, 0)) == from => Some(b.emit(Op::SExt, bits, &[b.arg(x, 0)])),
+        // Registers have 32 bits, so there it costs no more, and may merge with what made the byte.
+        Op::Extract(0) if bits == 16 && b.bits(b.arg(x, 0)) == 32 => {
+            let word = b.emit(Op::SExtInReg(from), 32, &[b.arg(x, 0)]);
+            Some(b.extract(word, 0, bits))
+        }
+        Op::Permute(selector) if from == 8 => {
+            let byte = selector & 0xf;
+            Some(b.binary(Op::Permute(byte | ((byte | 8) * 0x1110)), b.arg(x, 0), b.arg(x, 1)))
+        }
         Op::SExtInReg(_) => Some(b.emit(Op::SExtInReg(from), bits, &[b.arg(x, 0)])),
         Op::Permute(selector) if from == 8 => {
             Some(b.binary(Op::Permute(((selector & 15) * 0x1111) | 0x8880), b.arg(x, 0), b.arg(x, 1)))

@@ -122,6 +122,13 @@ impl Lowering<'_> {
     fn between_fences(self, b: &mut Builder, atomic: Atomic) -> Value {
         use Ordering::*;
         let Access { ordering, scope, region, .. } = atomic.access;
+        // No thread outside the block, or its cluster, can reach shared memory and so synchronise through it.
+        let scope = match region.space {
+            Space::Shared | Space::SharedCluster => {
+                scope.min(if self.target.has(CLUSTERS) { Scope::Cluster } else { Scope::Block })
+            }
+            _ => scope,
+        };
         let (reads, writes) = (!matches!(atomic.op, Op::Store(_)), !matches!(atomic.op, Op::Load(_)));
         let (before, own, after) = match (ordering, self.target.has(MEMORY_MODEL)) {
             (_, true) if scope == Scope::Thread => (None, Relaxed, None),

@@ -53,6 +53,17 @@ impl Body<'_, '_> {
         if let Op::And | Op::Or | Op::Xor = op {
             return self.each_part(operands, |b, [x, y]| b.emit_with(op, b.bits(x), &[x, y], flags));
         }
+        self.binary(value, op, flags)
+    }
+
+    /// Applies `op` to each lane of the first two operands of `value`, two lanes at a time where the target can.
+    pub fn binary(&mut self, value: Val, op: Op, flags: Flags) -> Outcome<Held> {
+        let operands = [value.operand(0), value.operand(1)];
+        if let Some(halves) = op.on_halves().filter(|halves| halves.is_native(&self.importer.target))
+            && self.layout_of(value)?.lanes_per_part() == 2
+        {
+            return self.each_part(operands, |b, [x, y]| b.binary(if b.bits(x) == 32 { halves } else { op }, x, y));
+        }
         self.each_lane(value, operands, |b, [x, y]| {
             let y = if let Op::Shl | Op::LShr | Op::AShr = op { b.resize(Op::ZExt, y, 32) } else { y };
             b.emit_with(op, b.bits(x), &[x, y], flags)

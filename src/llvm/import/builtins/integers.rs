@@ -1,18 +1,18 @@
 //! Bit counting, overflow, saturation and fixed point, at any width.
 
 use super::{Body, Builtin, Held, Outcome, Val};
-use crate::ir::{Builder, IntCond, Op, Value};
+use crate::ir::{Builder, Flags, IntCond, Op, Value};
 
 pub fn lookup(name: &str) -> Option<Builtin> {
     Some(match name {
-        "abs" => |body, call| same::<1>(body, call, Op::Abs),
-        "smax" => |body, call| same::<2>(body, call, Op::SMax),
-        "smin" => |body, call| same::<2>(body, call, Op::SMin),
-        "umax" => |body, call| same::<2>(body, call, Op::UMax),
-        "umin" => |body, call| same::<2>(body, call, Op::UMin),
-        "ptrmask" => |body, call| same::<2>(body, call, Op::And),
-        "bitreverse" => |body, call| same::<1>(body, call, Op::BitReverse),
-        "bswap" => |body, call| same::<1>(body, call, Op::ByteSwap),
+        "abs" => |body, call| unary(body, call, Op::Abs),
+        "smax" => |body, call| body.binary(call, Op::SMax, Flags::NONE),
+        "smin" => |body, call| body.binary(call, Op::SMin, Flags::NONE),
+        "umax" => |body, call| body.binary(call, Op::UMax, Flags::NONE),
+        "umin" => |body, call| body.binary(call, Op::UMin, Flags::NONE),
+        "ptrmask" => |body, call| body.binary(call, Op::And, Flags::NONE),
+        "bitreverse" => |body, call| unary(body, call, Op::BitReverse),
+        "bswap" => |body, call| unary(body, call, Op::ByteSwap),
         "ctpop" => |body, call| count(body, call, Op::CountOnes),
         "ctlz" => |body, call| count(body, call, Op::LeadingZeros),
         "cttz" => |body, call| count(body, call, Op::TrailingZeros),
@@ -57,8 +57,8 @@ pub fn lookup(name: &str) -> Option<Builtin> {
     })
 }
 
-fn same<const N: usize>(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
-    body.map::<N>(call, |b, args| b.emit(op, b.bits(args[0]), &args))
+fn unary(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
+    body.map(call, |b, [x]| b.emit(op, b.bits(x), &[x]))
 }
 
 fn count(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
