@@ -8,7 +8,7 @@ pub use transfer::{Cell, Piece, Transfer, vector_lanes};
 
 use crate::ir::{Format, Kind};
 
-/// ptxas refuses a parameter that is aligned more than this.
+/// ptxas refuses a device function's parameter that is aligned more than this.
 const MAX_ALIGN: u64 = 128;
 
 #[derive(Debug, Default)]
@@ -87,6 +87,8 @@ pub struct Position {
     pub is_result: bool,
     /// Every caller is in this module, so the parameter may be aligned for vector accesses.
     pub is_private: bool,
+    /// The size of a generic pointer, in which llc also returns a short one.
+    pub pointer_bytes: u64,
     /// `align`.
     pub align: Option<u64>,
     /// `alignstack`, or a call's `!callalign`.
@@ -112,9 +114,13 @@ impl Param {
     /// A device function's narrow integers travel as 32 bits, of which the callee reads only its own.
     fn scalar(kind: Kind, cell: Cell, position: Position) -> Self {
         let own = u64::from(cell.bits).div_ceil(8).next_power_of_two();
-        let size = if position.in_kernel { own } else { own.max(4) };
+        let size = match kind {
+            _ if position.in_kernel => own,
+            Kind::Pointer(_) if position.is_result => position.pointer_bytes,
+            _ => own.max(4),
+        };
         Self {
-            form: Form::Scalar { kind, pointee_align: position.align.unwrap_or(1) },
+            form: Form::Scalar { kind, pointee_align: position.align.unwrap_or(1).min(1 << 31) },
             size,
             align: size,
             stores: Transfer::scalar(cell.bits, size),
@@ -139,7 +145,8 @@ impl Param {
 
     /// A `byval` parameter. The callee reads it through its address, so only the caller has a transfer.
     pub fn of_object(size: u64, natural_align: u64, is_grid_constant: bool, position: Position) -> Self {
-        let align = position.stack_align.unwrap_or(position.preferred_align(natural_align)).min(MAX_ALIGN);
+        let align = position.stack_align.unwrap_or(position.preferred_align(natural_align));
+        let align = if position.in_kernel { align } else { align.min(MAX_ALIGN) };
         Self {
             form: Form::ByValue { is_grid_constant, object_align: position.align.unwrap_or(natural_align) },
             size: size.max(1),

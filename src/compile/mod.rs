@@ -41,8 +41,9 @@ pub(crate) fn compile_module(source: &inkwell::module::Module, target: Target, o
     let (mut importer, mut diagnostics) = (Importer::new(source, target, options), Vec::new());
     let module = importer.declare(&mut diagnostics);
     let names = Names::new(&module, &mut diagnostics);
-    let has_separate_samplers =
-        target.has_separate_samplers || module.intrinsics.values().any(intrinsics::names_a_sampler);
+    let has_separate_samplers = target.has_separate_samplers
+        || module.declares_a_sampler()
+        || module.intrinsics.values().any(intrinsics::names_a_sampler);
     let target = Target { has_separate_samplers, ..target };
     let intrinsics = module.intrinsics.values().map(|declaration| intrinsics::resolve(declaration, &target)).collect();
     let printer = Printer { module: &module, names: &names, target: &target };

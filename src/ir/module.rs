@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{IntrinsicDecl, IntrinsicId, Kind, SymbolId, Table};
-use crate::abi::{Opaque, Signature};
+use crate::abi::{Form, Opaque, Signature};
 use crate::target::Space;
 
 #[derive(Debug, Default)]
@@ -99,6 +99,14 @@ impl Module {
             Definition::Alias(target) => self.function(*target),
             Definition::Variable(_) => None,
         }
+    }
+
+    pub fn declares_a_sampler(&self) -> bool {
+        self.symbols.values().any(|symbol| match &symbol.definition {
+            Definition::Variable(variable) => variable.opaque == Some(Opaque::Sampler),
+            Definition::Function(it) => it.signature.params.iter().any(|it| it.form == Form::Opaque(Opaque::Sampler)),
+            Definition::Alias(_) => false,
+        })
     }
 
     pub fn variable(&self, symbol: SymbolId) -> Option<&Variable> {

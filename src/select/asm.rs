@@ -6,7 +6,7 @@ use super::Selector;
 use super::intrinsics::names_a_sampler;
 use crate::abi::Form;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{AsmOperand, Format, InlineAsm, IntrinsicId, Value};
+use crate::ir::{AsmOperand, Format, InlineAsm, IntrinsicId, Op, Value};
 use crate::ptx::{Base, Operand, ParamName, Slot, Statement, Style, Template};
 use crate::target::{Needs, Space};
 
@@ -37,6 +37,18 @@ impl Selector<'_, '_> {
     }
 
     pub fn inline_asm(&mut self, inst: Value, asm: &InlineAsm) {
+        let func = self.func;
+        let is_unknown = |operand: &AsmOperand| match *operand {
+            AsmOperand::Immediate { argument, .. } => {
+                let base = func.base_and_offset(func.arg(inst, argument as usize)).0;
+                !matches!(func.op(base), Op::Const(_) | Op::Undef | Op::Symbol(_))
+            }
+            _ => false,
+        };
+        if let Some(number) = asm.operands.iter().position(is_unknown) {
+            let error = Diagnostic::error(format!("`${number}` in inline assembly must be a constant, and is not"));
+            return self.refuse(error.remedy("compile with --optimize, or ask for a register"));
+        }
         self.copy_at_once(self.func.tied_operands(inst));
         match self.parse(inst, asm) {
             Ok(template) => self.instantiate(inst, template, true),

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Selector;
+use crate::abi::Form;
 use crate::ir::{Flags, Format, Function, Op, Table, Value};
 use crate::ptx::{Base, Class, Mnemonic, Modifier, Opcode, Operand, ParamName, Reg};
 use crate::target::Space;
@@ -120,9 +121,17 @@ impl Selector<'_, '_> {
         };
         let named = self.named(base).filter(|_| home == Some(space));
         match named.and_then(|(name, start)| Some((name, start.checked_add(offset)?))) {
+            // ptxas crashes on a read far outside a parameter, even one that never runs, so that reads its start.
+            Some((name, offset)) if self.is_outside_object(name, offset) => Operand::Memory(name, 0),
             Some((name, offset)) => Operand::Memory(name, offset),
             None => Operand::Memory(Base::Reg(self.register(base)), offset),
         }
+    }
+
+    fn is_outside_object(&self, name: Base, offset: i32) -> bool {
+        let Base::Param(ParamName::Incoming(index)) = name else { return false };
+        let param = &self.signature.params[index as usize];
+        matches!(param.form, Form::ByValue { .. }) && !u64::try_from(offset).is_ok_and(|offset| offset < param.size)
     }
 
     /// Emits `opcode` with the result of `inst` and then its operands, each a register or an integer.

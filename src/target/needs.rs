@@ -56,6 +56,8 @@ impl Specific {
 
 impl Needs {
     pub const NOTHING: Self = Self::new(0, 0);
+    /// `alloca`, `stacksave` and `stackrestore`.
+    pub const DYNAMIC_STACK: Self = Self::new(52, 73);
     /// The `a` or `f` form of any Blackwell.
     pub const BLACKWELL_FAMILIES: Self = Self::families(&[100, 101, 120], 86);
     /// The `a` or `f` form of a Blackwell with tensor memory.

@@ -44,9 +44,9 @@ macro_rules! attributes {
 
 attributes! {
     AlwaysInline "alwaysinline", NoInline "noinline", StrictFp "strictfp",
-    Align "align", AlignStack "alignstack", ByVal "byval", Convergent "convergent", Memory "memory",
-    NoAlias "noalias", NoReturn "noreturn", ReadNone "readnone", ReadOnly "readonly", SignExt "signext",
-    WillReturn "willreturn", ZeroExt "zeroext",
+    Align "align", AlignStack "alignstack", ByVal "byval", Captures "captures", Convergent "convergent",
+    Memory "memory", NoAlias "noalias", NoReturn "noreturn", ReadNone "readnone", ReadOnly "readonly",
+    SignExt "signext", WillReturn "willreturn", ZeroExt "zeroext",
 }
 
 impl Attribute {

@@ -8,7 +8,8 @@ use std::slice;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{
-    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind,
+    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMTailCallKind, LLVMTypeKind,
+    LLVMValueKind,
 };
 
 use crate::llvm::session::take_message;
@@ -111,6 +112,7 @@ getters!(Val {
     // Calls.
     callee() -> Val = LLVMGetCalledValue => Val;
     call_type() -> Ty = LLVMGetCalledFunctionType => Ty;
+    is_must_tail() -> bool = LLVMGetTailCallKind => |kind| kind == LLVMTailCallKind::LLVMTailCallKindMustTail;
     argument_count() -> u32 = LLVMGetNumArgOperands;
     asm_has_side_effects() -> bool = LLVMGetInlineAsmHasSideEffects => truth;
     // Constants.
@@ -160,8 +162,7 @@ impl Val {
     }
 
     pub fn is_call(self) -> bool {
-        self.kind() == LLVMValueKind::LLVMInstructionValueKind
-            && matches!(self.opcode(), LLVMOpcode::LLVMCall | LLVMOpcode::LLVMInvoke)
+        unsafe { !LLVMIsACallInst(self.0).is_null() || !LLVMIsAInvokeInst(self.0).is_null() }
     }
 
     /// The indices of an `extractvalue` or `insertvalue`.

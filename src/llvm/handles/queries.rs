@@ -42,6 +42,11 @@ impl Val {
         (is_data && self.ty().element().is_int()).then(|| self.data())?.split(|&byte| byte == 0).next()
     }
 
+    /// The function in a `dso_local_equivalent` or `no_cfi` constant, which the C API takes for instructions.
+    pub fn wrapped_function(self) -> Option<Val> {
+        (self.kind() == LLVMValueKind::LLVMInstructionValueKind && self.is_constant()).then(|| self.operand(0))
+    }
+
     /// What a constant pointer is a cast of.
     pub fn without_casts(self) -> Val {
         let is_cast = |value: Val| {

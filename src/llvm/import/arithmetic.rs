@@ -202,7 +202,7 @@ impl Body<'_, '_> {
             _ => {
                 let extension = if opcode == LLVMSExt { Op::SExt } else { Op::ZExt };
                 // `nneg` says that both extensions agree, which lets a no-wrap sum move out of either.
-                let flags = Flags::NSW.when(opcode == LLVMZExt && value.is_non_negative());
+                let flags = Flags::NSW.when(opcode == LLVMZExt && !value.is_call() && value.is_non_negative());
                 return self.each_lane(value, [value.operand(0)], |b, [x]| match bits > b.bits(x) {
                     true => b.emit_with(extension, bits, &[x], flags),
                     false => b.resize(extension, x, bits),

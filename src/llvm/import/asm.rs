@@ -17,7 +17,7 @@ fn register_bits(code: &str) -> Option<u16> {
 }
 
 fn unknown<T>(constraint: &str) -> Outcome<T> {
-    let remedy = "use b, c, h, r, f, l, d or q for a register, n or i for a constant, or m for memory";
+    let remedy = "use b, c, h, r, f, l, d or q for a register, n or i for a constant, or *m for memory";
     refuse(format!("PTX has no operand for the constraint `{constraint}`"), remedy)
 }
 
@@ -87,7 +87,9 @@ impl Body<'_, '_> {
                 unknown(constraint)
             };
         }
-        if code.contains(['n', 'i', 'F', 'E', 's', 'X']) && is_known {
+        // Where only a constant will do, the optimiser has until selection to find it.
+        let takes_more = code.contains('X') || register_bits(code).is_some();
+        if code.contains(['n', 'i', 'F', 'E', 's', 'X']) && (is_known || !takes_more) {
             let value = match self.b.bits(value) {
                 1 => self.b.resize(Op::ZExt, value, 32),
                 bits => self.b.resize(Op::SExt, value, bits.next_power_of_two().max(16)),
@@ -101,14 +103,9 @@ impl Body<'_, '_> {
             *initial = Some(argument);
             return Ok((AsmOperand::Output { result, initial: None }, self.b.resize(Op::ZExt, value, bits)));
         }
-        match register_bits(code) {
-            Some(bits) => Ok((AsmOperand::Register(argument), self.b.resize(Op::ZExt, value, bits))),
-            None if code.contains(['n', 'i']) => refuse(
-                format!("the operand for `{constraint}` is not a constant"),
-                "optimise the caller first, or use a register",
-            ),
-            None => unknown(constraint),
-        }
+        let any = code.contains('X').then(|| self.b.bits(value).next_power_of_two().max(16));
+        let bits = register_bits(code).or(any).map_or_else(|| unknown(constraint), Ok)?;
+        Ok((AsmOperand::Register(argument), self.b.resize(Op::ZExt, value, bits)))
     }
 }
 

@@ -149,7 +149,9 @@ impl Body<'_, '_> {
             LLVMBitCast => self.bitcast(value),
             LLVMTrunc | LLVMZExt | LLVMSExt | LLVMPtrToInt | LLVMPtrToAddr | LLVMIntToPtr | LLVMAddrSpaceCast
             | LLVMFPTrunc | LLVMFPExt | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP => self.cast(value, opcode),
-            LLVMIndirectBr | LLVMCallBr => refuse("PTX cannot jump to a block's address", "use a switch"),
+            LLVMIndirectBr => refuse("PTX cannot jump to a block's address", "use a switch"),
+            LLVMCallBr => refuse("inline assembly cannot jump out of itself", "give it an output, and branch on that"),
+            LLVMShuffleVector => refuse("a constant `shufflevector` of addresses", "make it an instruction"),
             _ => refuse("PTX has no exception handling", "compile the source without exceptions"),
         }
     }
@@ -167,7 +169,7 @@ impl Body<'_, '_> {
             return Ok(held);
         }
         if let LLVMInstructionValueKind | LLVMArgumentValueKind = value.kind() {
-            return Err(Refusal(None));
+            return value.wrapped_function().map_or(Err(Refusal(None)), |function| self.held(function));
         }
         let held = self.constant(value)?;
         let is_everywhere = match held {

@@ -1,10 +1,11 @@
 //! The caller's side of the ABI, and variadic arguments on both sides.
 
+use llvm_sys::LLVMOpcode::LLVMCall;
 use llvm_sys::LLVMValueKind::{LLVMFunctionValueKind, LLVMInlineAsmValueKind};
 use smallvec::SmallVec;
 
 use super::body::{Body, Held, Parts};
-use super::memory::fixed_size;
+use super::memory::{fixed_size, read, write};
 use super::parameters::extension;
 use super::{Outcome, Refusal, refuse};
 use crate::abi::{Form, Param, Transfer};
@@ -113,6 +114,10 @@ impl Body<'_, '_> {
 
     /// Stores the arguments from `first` on in a frame slot, each at its natural alignment, and gives its address.
     fn variadic_buffer(&mut self, call: Val, first: u32) -> Outcome<Value> {
+        // A `musttail` call passes on the function's own.
+        if let Some(own) = self.variadic_arguments.filter(|_| call.opcode() == LLVMCall && call.is_must_tail()) {
+            return Ok(own);
+        }
         let unit = self.importer.unit;
         let (mut places, mut size, mut align) = (Vec::new(), 0u64, 8);
         for index in first..call.argument_count() {
@@ -133,7 +138,7 @@ impl Body<'_, '_> {
                 self.b.append(Op::Copy { to, from, may_overlap: false }, 0, &[place, parts[0], length], Flags::NONE);
             } else {
                 let layout = self.layout_of(argument)?;
-                self.write(&layout, place, &parts, Access::new(to, 0));
+                write(&mut self.b, &layout, place, &parts, Access::new(to, 0));
             }
         }
         Ok(self.cast_address(buffer, Space::Local, Space::Generic))
@@ -159,13 +164,13 @@ impl Body<'_, '_> {
         let place = self.b.binary_const(Op::And, padded, -(align as i64));
         let next = self.b.offset(place, size as i64);
         self.b.store(access, list, &[next]);
-        let parts = self.read(&layout, place, Access::new(Region::new(Space::Generic, align), 0));
+        let parts = read(&mut self.b, &layout, place, Access::new(Region::new(Space::Generic, align), 0));
         Ok(self.hold(&parts))
     }
 }
 
 /// Where a call's attributes are: on itself, and on a callee of its type.
-fn sites(call: Val) -> impl Iterator<Item = Val> {
+pub fn sites(call: Val) -> impl Iterator<Item = Val> {
     let is_direct =
         move |callee: &Val| callee.kind() == LLVMFunctionValueKind && callee.value_type() == call.call_type();
     [call].into_iter().chain(Some(call.callee()).filter(is_direct))

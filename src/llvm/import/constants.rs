@@ -53,6 +53,7 @@ impl Body<'_, '_> {
             }
             return Err(Refusal(None));
         };
+        self.importer.check_address_of(global)?;
         let variable = self.module.variable(symbol);
         let space = variable.map_or(pointer_space, |variable| variable.space);
         let bits = self.importer.target.pointer_bits(space);

@@ -11,8 +11,8 @@ pub struct Blocks {
     pub current: Option<BasicBlock>,
     /// Our block for each reachable one of LLVM's. Its number is its place in reverse postorder.
     ours: FxHashMap<BasicBlock, Block>,
-    /// The first block that something jumps back to.
-    first_header: Block,
+    /// For each place in that order, how many edges jump back across it. Every cycle has such an edge.
+    back_edges: Vec<i32>,
     /// For each edge into a block with phis, the value that each phi takes.
     incoming: FxHashMap<(BasicBlock, BasicBlock), smallvec::SmallVec<[Val; 2]>>,
 }
@@ -45,10 +45,13 @@ impl Blocks {
                 .enumerate()
                 .map(|(place, &block)| (block, if place == 0 { func.entry() } else { func.new_block() })),
         );
-        let mut blocks = Self { current: None, ours, first_header: Block(u32::MAX), incoming: FxHashMap::default() };
-        for (place, &block) in (0..).zip(&order) {
-            let headers = successors(block).map(|next| blocks.ours[&next]).filter(|next| next.0 <= place);
-            blocks.first_header = headers.fold(blocks.first_header, Block::min);
+        let back_edges = vec![0; order.len() + 1];
+        let mut blocks = Self { current: None, ours, back_edges, incoming: FxHashMap::default() };
+        for (place, &block) in order.iter().enumerate() {
+            for header in successors(block).map(|next| blocks.ours[&next].0 as usize).filter(|&next| next <= place) {
+                blocks.back_edges[header] += 1;
+                blocks.back_edges[place + 1] -= 1;
+            }
             for (count, phi) in block.phis().enumerate() {
                 for index in 0..phi.incoming_count() {
                     // A phi lists a predecessor once for each of its edges.
@@ -59,12 +62,13 @@ impl Blocks {
                 }
             }
         }
+        (1..order.len()).for_each(|place| blocks.back_edges[place] += blocks.back_edges[place - 1]);
         (blocks, order)
     }
 
     /// Whether the present block may run twice in one call.
     pub fn may_repeat(&self) -> bool {
-        self.current.is_some_and(|block| self.ours[&block] >= self.first_header)
+        self.current.is_some_and(|block| self.back_edges[self.ours[&block].0 as usize] > 0)
     }
 }
 

@@ -4,12 +4,15 @@ use llvm_sys::LLVMOpcode::*;
 use llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
 use llvm_sys::LLVMValueKind::*;
 
-use super::memory::element_offsets;
+use super::memory::{element_offsets, no_address};
 use super::{Importer, Outcome, Refusal, refuse};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Definition, Initializer, Module, Relocation, SymbolId, mask};
 use crate::llvm::handles::Val;
 use crate::target::Space;
+
+/// PTX has to spell out an initialiser up to its last byte that is not zero, and all of one that holds an address.
+const MAX_SPELLED_BYTES: u64 = 1 << 31;
 
 /// A number, or a number of bytes past the address of a symbol.
 #[derive(Clone, Copy)]
@@ -52,9 +55,20 @@ impl Importer<'_> {
                 .remedy("initialise it with undef, and store its value at the start of the kernel")
                 .into());
         }
+        if !image.relocations.is_empty() {
+            check_spelling(variable.size)?;
+        }
         variable.initializer = (!is_zero).then_some(image);
         Ok(())
     }
+}
+
+fn check_spelling(bytes: u64) -> Outcome {
+    if bytes <= MAX_SPELLED_BYTES {
+        return Ok(());
+    }
+    let message = format!("PTX would have to spell out {bytes} bytes of it, past the limit of {MAX_SPELLED_BYTES}");
+    refuse(message, "move its long run of zeros to a variable of its own")
 }
 
 fn inexpressible<T>(value: Val) -> Outcome<T> {
@@ -68,7 +82,7 @@ impl Writer<'_, '_> {
         match (value.kind(), ty.kind()) {
             (LLVMUndefValueValueKind | LLVMPoisonValueKind | LLVMConstantAggregateZeroValueKind, _) => {}
             (LLVMConstantDataArrayValueKind | LLVMConstantDataVectorValueKind, _) => {
-                self.bytes(offset, value.data().len()).copy_from_slice(value.data());
+                self.bytes(offset, value.data().len())?.copy_from_slice(value.data());
             }
             (_, LLVMStructTypeKind) => {
                 for index in 0..ty.field_count() {
@@ -89,17 +103,18 @@ impl Writer<'_, '_> {
                 }
             }
             _ => {
-                let bits = if ty.is_int() { ty.int_bits() } else { 8 * unit.store_size_of(ty) as u32 };
+                let bits = if ty.is_int() { ty.int_bits() } else { self.importer.types.scalar(ty)?.1.into() };
                 self.scalar(value, 8 * offset, bits)?;
             }
         }
         Ok(())
     }
 
-    fn bytes(&mut self, offset: u64, length: usize) -> &mut [u8] {
+    fn bytes(&mut self, offset: u64, length: usize) -> Outcome<&mut [u8]> {
+        check_spelling(offset.saturating_add(length as u64))?;
         let (bytes, end) = (&mut self.image.bytes, offset as usize + length);
         bytes.resize(bytes.len().max(end), 0);
-        &mut bytes[offset as usize..end]
+        Ok(&mut bytes[offset as usize..end])
     }
 
     /// Writes `bits` bits from the bit at `position` on.
@@ -108,6 +123,9 @@ impl Writer<'_, '_> {
             LLVMConstantIntValueKind | LLVMConstantFPValueKind => value.limbs(bits),
             _ => match self.evaluate(value)? {
                 Word { base: None, number } => [number][..].into(),
+                Word { base: Some(base), number: 1.. } if self.module.variable(base.symbol).is_none() => {
+                    return refuse("a PTX initialiser cannot add to a function's address", "add at run time");
+                }
                 Word { base: Some(base), number } if position.is_multiple_of(8) && base.bits.is_multiple_of(8) => {
                     let (offset, size) = (position / 8, u64::from(base.bits / 8));
                     let addend = crate::ir::sign_extend(number, base.bits);
@@ -125,7 +143,7 @@ impl Writer<'_, '_> {
         };
         for (start, limb) in (position..).step_by(64).zip(limbs).filter(|&(_, limb)| limb != 0) {
             let shifted = u128::from(limb) << (start % 8);
-            let bytes = self.bytes(start / 8, 16 - shifted.leading_zeros() as usize / 8);
+            let bytes = self.bytes(start / 8, 16 - shifted.leading_zeros() as usize / 8)?;
             bytes.iter_mut().zip(shifted.to_le_bytes()).for_each(|(byte, new)| *byte |= new);
         }
         Ok(())
@@ -142,17 +160,21 @@ impl Writer<'_, '_> {
                 let Some(&symbol) = self.importer.symbols.get(&value) else {
                     return if value.name().starts_with("llvm.") { inexpressible(value) } else { Err(Refusal(None)) };
                 };
+                self.importer.check_address_of(value)?;
                 let variable = self.module.variable(symbol);
                 if variable.is_some_and(|variable| variable.space == Space::Shared) {
                     let message =
                         format!("the address of the shared variable `{}` is not known before a launch", value.name());
                     return refuse(message, "store it at run time");
                 }
+                if variable.is_some_and(|variable| variable.opaque.is_some()) {
+                    return no_address(value);
+                }
                 let is_generic = variable.is_some() && value.ty().address_space() == 0;
                 Word { base: Some(Base { symbol, is_generic, bits }), number: 0 }
             }
             LLVMConstantExprValueKind => self.expression(value, bits)?,
-            _ => return inexpressible(value),
+            _ => return value.wrapped_function().map_or_else(|| inexpressible(value), |inner| self.evaluate(inner)),
         };
         let base = word.base.map(|base| Base { bits: base.bits.min(bits), ..base });
         Ok(Word { base, number: word.number & mask(bits) })

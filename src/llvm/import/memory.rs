@@ -2,13 +2,14 @@
 
 use llvm_sys::LLVMAtomicOrdering::{self, *};
 use llvm_sys::LLVMAtomicRMWBinOp::*;
+use llvm_sys::LLVMTypeKind::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, Held, Parts};
 use super::types::Layout;
 use super::{Outcome, refuse};
 use crate::abi::vector_lanes;
-use crate::ir::{Access, AtomicOp, Builder, Flags, FrameSlot, IntCond, Op, Ordering, Region, Scope, Value};
+use crate::ir::{Access, AtomicOp, Builder, Flags, IntCond, Op, Ordering, Region, Scope, Value};
 use crate::llvm::handles::{Ty, Unit, Val};
 use crate::target::{Space, Target};
 
@@ -47,14 +48,45 @@ pub fn element_offsets(unit: Unit, gep: Val) -> Outcome<(u64, SmallVec<[(Val, u6
 /// LLVM aborts when asked for the size of a scalable vector.
 pub fn fixed_size(unit: Unit, ty: Ty) -> Outcome<u64> {
     let first = std::iter::successors(Some(ty), |ty| match ty.kind() {
-        llvm_sys::LLVMTypeKind::LLVMArrayTypeKind => Some(ty.element()),
-        llvm_sys::LLVMTypeKind::LLVMStructTypeKind => (ty.field_count() > 0).then(|| ty.field(0)),
+        LLVMArrayTypeKind => Some(ty.element()),
+        LLVMStructTypeKind => (ty.field_count() > 0).then(|| ty.field(0)),
         _ => None,
     });
-    if first.last().is_some_and(|leaf| leaf.kind() == llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind) {
+    if first.last().is_some_and(|leaf| matches!(leaf.kind(), LLVMScalableVectorTypeKind | LLVMTargetExtTypeKind)) {
         return refuse(format!("PTX has no type like `{}`", ty.to_text()), "use a type of fixed size");
     }
     Ok(if ty.is_sized() { unit.size_of(ty) } else { 0 })
+}
+
+/// The parts of a value in memory, loaded in as few accesses as its alignment allows.
+pub fn read(b: &mut Builder, layout: &Layout, address: Value, like: Access) -> Parts {
+    let (mut cells, mut loaded) = (layout.cells.as_slice(), Parts::new());
+    while let Some(first) = cells.first() {
+        let lanes = vector_lanes(cells, like.region.align.into(), 16);
+        let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
+        let address = if first.offset == 0 { address } else { b.offset(address, first.offset as i64) };
+        let load = b.load(Access { region, bytes, lanes: lanes as u8, ..like }, first.bits, address);
+        loaded.extend(b.results(load));
+        cells = &cells[lanes..];
+    }
+    b.regroup(&loaded, layout.parts.iter().copied())
+}
+
+pub fn write(b: &mut Builder, layout: &Layout, address: Value, parts: &[Value], like: Access) {
+    let values = b.regroup(parts, layout.cells.iter().map(|cell| cell.bits));
+    let mut index = 0;
+    while let Some(first) = layout.cells.get(index) {
+        let lanes = vector_lanes(&layout.cells[index..], like.region.align.into(), 16);
+        let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
+        let address = if first.offset == 0 { address } else { b.offset(address, first.offset as i64) };
+        b.store(Access { region, bytes, lanes: lanes as u8, ..like }, address, &values[index..index + lanes]);
+        index += lanes;
+    }
+}
+
+pub fn no_address<T>(global: Val) -> Outcome<T> {
+    let message = format!("`{}` is a texture, surface or sampler, and has no address", global.name());
+    refuse(message, "take its handle at run time, with llvm.nvvm.texsurf.handle.internal")
 }
 
 fn ordering(ordering: LLVMAtomicOrdering) -> Ordering {
@@ -116,69 +148,6 @@ impl Body<'_, '_> {
         Ok(self.hold(&addresses))
     }
 
-    /// A new slot in the frame, as a local address.
-    pub fn frame_slot(&mut self, size: u64, align: u64) -> Value {
-        let slot = self.b.slots.push(FrameSlot { size, align });
-        self.b.leaf(Op::Slot(slot), self.importer.target.pointer_bits(Space::Local))
-    }
-
-    /// Says where the slot at `address` comes into use or goes out of it, if anything is going to care.
-    pub fn mark_lifetime(&mut self, address: Value, starts: bool) {
-        let local = self.b.matching(Op::ToGeneric(Space::Local), address).map_or(address, |[local]| local);
-        if let (Op::Slot(slot), 1..) = (self.b.op(local), self.importer.options.opt_level) {
-            self.b.append(Op::Lifetime { slot, starts }, 0, &[], Flags::NONE);
-        }
-    }
-
-    pub fn alloca(&mut self, inst: Val) -> Outcome<Held> {
-        let space = self.space_of(inst)?;
-        if !matches!(space, Space::Generic | Space::Local) {
-            let message = format!(
-                "an alloca in address space {}, but PTX has a stack only in local memory",
-                inst.ty().address_space()
-            );
-            return refuse(message, "use address space 0 or 5, or a module-level variable in that space");
-        }
-        let (size, count) = (fixed_size(self.importer.unit, inst.allocated_type())?, self.scalar(inst.operand(0))?);
-        let address = match self.b.as_const(count) {
-            // Outside the entry block each execution needs fresh memory, unless it cannot run twice.
-            Some(count) if !self.blocks.may_repeat() => self.frame_slot(size.saturating_mul(count), inst.align()),
-            _ => {
-                let bits = self.importer.target.pointer_bits(Space::Local);
-                let count = self.b.resize(Op::ZExt, count, bits);
-                let size = self.b.binary_const(Op::Mul, count, size as i64);
-                self.b.emit(Op::Alloca(inst.align().min(1 << 31) as u32), bits, &[size])
-            }
-        };
-        Ok(Held::One(self.cast_address(address, Space::Local, space)))
-    }
-
-    /// The parts of a value in memory, loaded in as few accesses as its alignment allows.
-    pub fn read(&mut self, layout: &Layout, address: Value, like: Access) -> Parts {
-        let (mut cells, mut loaded) = (layout.cells.as_slice(), Parts::new());
-        while let Some(first) = cells.first() {
-            let lanes = vector_lanes(cells, like.region.align.into(), 16);
-            let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
-            let address = if first.offset == 0 { address } else { self.b.offset(address, first.offset as i64) };
-            let load = self.b.load(Access { region, bytes, lanes: lanes as u8, ..like }, first.bits, address);
-            loaded.extend(self.b.results(load));
-            cells = &cells[lanes..];
-        }
-        self.b.regroup(&loaded, layout.parts.iter().copied())
-    }
-
-    pub fn write(&mut self, layout: &Layout, address: Value, parts: &[Value], like: Access) {
-        let values = self.b.regroup(parts, layout.cells.iter().map(|cell| cell.bits));
-        let mut index = 0;
-        while let Some(first) = layout.cells.get(index) {
-            let lanes = vector_lanes(&layout.cells[index..], like.region.align.into(), 16);
-            let (region, bytes) = (like.region.at(first.offset), first.bits.div_ceil(8));
-            let address = if first.offset == 0 { address } else { self.b.offset(address, first.offset as i64) };
-            self.b.store(Access { region, bytes, lanes: lanes as u8, ..like }, address, &values[index..index + lanes]);
-            index += lanes;
-        }
-    }
-
     fn scope(&self, inst: Val) -> Outcome<Scope> {
         match self.importer.kinds.scopes.iter().find(|(id, _)| *id == inst.sync_scope()) {
             Some(&(_, scope)) => Ok(scope),
@@ -205,13 +174,24 @@ impl Body<'_, '_> {
         Ok(self.b.concat(&parts))
     }
 
+    /// The address that a load or store goes through.
+    fn address(&mut self, pointer: Val) -> Outcome<Value> {
+        let address = self.scalar(pointer)?;
+        match self.b.op(address) {
+            Op::Symbol(symbol) if self.module.variable(symbol).is_some_and(|it| it.opaque.is_some()) => {
+                no_address(pointer)
+            }
+            _ => Ok(address),
+        }
+    }
+
     pub fn load(&mut self, inst: Val) -> Outcome<Held> {
         let (layout, space) = (self.layout_of(inst)?, self.space_of(inst.operand(0))?);
-        let address = self.scalar(inst.operand(0))?;
+        let address = self.address(inst.operand(0))?;
         let mut access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
         access.invariant = inst.has_metadata() && inst.metadata(self.importer.kinds.invariant_load).is_some();
         let parts = if access.ordering == Ordering::NotAtomic {
-            self.read(&layout, address, access)
+            read(&mut self.b, &layout, address, access)
         } else {
             let whole = self.b.load(access, layout.parts.iter().sum(), address);
             self.b.regroup(&[whole], layout.parts.iter().copied())
@@ -222,11 +202,11 @@ impl Body<'_, '_> {
     pub fn store(&mut self, inst: Val) -> Outcome {
         let (value, pointer) = (inst.operand(0), inst.operand(1));
         let (layout, space, address) =
-            (self.layout_of(value)?, self.writable_space_of(pointer)?, self.scalar(pointer)?);
+            (self.layout_of(value)?, self.writable_space_of(pointer)?, self.address(pointer)?);
         let access = self.access(inst, space, &layout, ordering(inst.ordering()))?;
         if access.ordering == Ordering::NotAtomic {
             let parts = self.parts(value)?;
-            self.write(&layout, address, &parts, access);
+            write(&mut self.b, &layout, address, &parts, access);
         } else {
             let whole = self.whole(value)?;
             self.b.store(access, address, &[whole]);

@@ -19,6 +19,7 @@ mod nvvm;
 mod parameters;
 mod rows;
 mod signatures;
+mod stack;
 mod switch;
 mod symbols;
 mod types;

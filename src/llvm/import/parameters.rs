@@ -1,7 +1,7 @@
 //! The callee's side of the ABI: receiving parameters, and returning.
 
-use super::Outcome;
 use super::body::{Body, Held, Parts};
+use super::{Outcome, refuse};
 use crate::abi::{Form, Param, Transfer};
 use crate::ir::{Access, Flags, Op, Region, Value};
 use crate::llvm::handles::{Attribute, Attributes, Val};
@@ -32,6 +32,10 @@ impl Body<'_, '_> {
                 Form::Opaque(_) => Held::One(address),
                 Form::ByValue { .. } => {
                     let space = self.space_of(argument)?;
+                    if !matches!(space, Space::Generic | Space::Local | Space::Param) && argument.is_used() {
+                        let message = format!("its byval parameter {index} is in {} memory", &space.suffix()[1..]);
+                        return refuse(message, "use address space 0 or 5: the copy belongs to one thread");
+                    }
                     Held::One(self.cast_address(address, Space::Param, space))
                 }
                 Form::Scalar { .. } | Form::Bytes => {

@@ -2,6 +2,8 @@
 //!
 //! All versions of a row share one array. The newest owns it, and each older one is a note of how it differs from the
 //! next. Reading an old version turns those notes around until it owns the array (Baker's persistent arrays).
+//! Two distant versions that are read in turn would make that quadratic, so once it has cost as much as a copy, they
+//! part ways.
 
 use crate::ir::Value;
 
@@ -19,6 +21,8 @@ pub struct Rows {
     parts: Vec<Value>,
     versions: Vec<Version>,
     path: Vec<Row>,
+    /// How many notes have been turned since the last copy.
+    turned: usize,
 }
 
 impl Rows {
@@ -36,24 +40,33 @@ impl Rows {
     /// A version of `row` with one part changed.
     pub fn with(&mut self, row: Row, index: usize, part: Value) -> Row {
         let (start, len) = self.take_ownership(row);
-        let (newer, position) = (Row(self.versions.len() as u32), start + index as u32);
+        let (newer, position) = (Row(self.versions.len() as u32), index as u32);
         self.versions.push(Version::Owner { start, len });
-        let part = std::mem::replace(&mut self.parts[position as usize], part);
+        let part = std::mem::replace(&mut self.parts[(start + position) as usize], part);
         self.versions[row.0 as usize] = Version::Differs { from: newer, position, part };
         newer
     }
 
     fn take_ownership(&mut self, mut row: Row) -> (u32, u32) {
-        let (start, len) = loop {
+        let (mut start, len) = loop {
             match self.versions[row.0 as usize] {
                 Version::Owner { start, len } => break (start, len),
                 Version::Differs { from, .. } => self.path.push(std::mem::replace(&mut row, from)),
             }
         };
+        self.turned += self.path.len();
+        let mut is_parting = !self.path.is_empty() && self.turned >= len as usize;
+        if is_parting {
+            self.parts.extend_from_within(start as usize..(start + len) as usize);
+            (start, self.turned) = (self.parts.len() as u32 - len, 0);
+        }
         while let Some(next) = self.path.pop() {
             if let Version::Differs { from, position, part } = self.versions[next.0 as usize] {
-                let part = std::mem::replace(&mut self.parts[position as usize], part);
-                self.versions[from.0 as usize] = Version::Differs { from: next, position, part };
+                let part = std::mem::replace(&mut self.parts[(start + position) as usize], part);
+                // After a copy, the former owner keeps the original.
+                if !std::mem::take(&mut is_parting) {
+                    self.versions[from.0 as usize] = Version::Differs { from: next, position, part };
+                }
                 self.versions[next.0 as usize] = Version::Owner { start, len };
             }
         }

@@ -37,8 +37,8 @@ impl<'m> Signatures<'m> {
         };
         let is_private = matches!(function.linkage(), LLVMInternalLinkage | LLVMPrivateLinkage)
             && function.users().all(is_direct_call);
-        if in_kernel && (ty.is_variadic() || !ty.result().is_void()) {
-            return refuse("a kernel can neither return a value nor be variadic", "pass a pointer to a buffer instead");
+        if in_kernel && !self.types.layout(ty.result())?.parts.is_empty() {
+            return refuse("a kernel cannot return a value", "store it through a pointer parameter");
         }
         self.describe(function, ty, Position { in_kernel, is_private, ..Position::default() }, &[])
     }
@@ -51,6 +51,7 @@ impl<'m> Signatures<'m> {
     }
 
     fn describe(&mut self, owner: Val, ty: Ty, common: Position, call_align: &[u64]) -> Outcome<Signature> {
+        let common = Position { pointer_bytes: (self.triple.pointer_bits(Space::Generic) / 8).into(), ..common };
         let position = |index: u64, attributes: Attributes| {
             let listed = call_align.iter().find(|&entry| entry >> 16 == index).map(|entry| entry & 0xffff);
             let stack_align =

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::fixed_size;
 use super::{Importer, Outcome, Refusal, builtins, launch_bounds, refuse};
-use crate::abi::{Form, Opaque};
+use crate::abi::{Form, Opaque, Signature};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Definition, Format, FunctionDecl, Kind, Linkage, Module, Symbol, SymbolId, Variable};
 use crate::llvm::handles::{Attribute, Val};
@@ -112,6 +112,7 @@ impl Importer<'_> {
         let mut signature = self.signatures.of_function(function)?;
         let mut bounds = Default::default();
         if signature.is_kernel {
+            self.check_parameter_space(&signature)?;
             bounds = launch_bounds::read(function, &self.target, &mut self.signatures.warnings)?;
             for (key, index) in marks {
                 let opaque = OPAQUE_PARAMETERS.iter().find(|row| row.0 == key);
@@ -127,6 +128,24 @@ impl Importer<'_> {
             self.bodies.push((symbol, function));
         }
         Ok(())
+    }
+
+    /// Refuses the address of a kernel on a target that cannot launch one from the device.
+    pub(super) fn check_address_of(&self, global: Val) -> Outcome {
+        let needs = if global.is_function() && global.is_kernel() { Needs::new(35, 31) } else { Needs::NOTHING };
+        Ok(self.target.require(needs, "the address of a kernel")?)
+    }
+
+    fn check_parameter_space(&self, kernel: &Signature) -> Outcome {
+        const SMALL: u64 = 4352;
+        const LARGE: u64 = 32764;
+        let size = kernel.params.iter().fold(0u64, |end, param| end.next_multiple_of(param.align) + param.size);
+        if size > LARGE {
+            let message = format!("{size} bytes of parameters are past the limit of {LARGE} in a kernel");
+            return refuse(message, "pass a pointer to the large ones");
+        }
+        let needs = if size > SMALL { Needs::new(70, 81) } else { Needs::NOTHING };
+        Ok(self.target.require(needs, format_args!("a kernel with more than {SMALL} bytes of parameters"))?)
     }
 
     fn variable(&mut self, global: Val, marks: &[(String, u64)]) -> Outcome<Variable> {
@@ -147,6 +166,9 @@ impl Importer<'_> {
         }
         let has = |key: &str| marks.iter().any(|(marked, value)| marked == key && *value != 0);
         if has("managed") {
+            if space != Space::Global {
+                return refuse("only global memory can be managed", "put the variable in address space 1");
+            }
             self.target.require(Needs::new(30, 40), "managed memory")?;
         }
         let has_size = fixed_size(self.unit, ty)? != 0;

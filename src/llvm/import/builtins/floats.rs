@@ -36,6 +36,8 @@ fn plain(name: &str) -> Option<Builtin> {
         "tanh" => |body, call| approximate(body, call, Tanh),
         "exp2" => |body, call| approximate(body, call, Exp2),
         "log2" => |body, call| approximate(body, call, Log2),
+        "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "sincos" | "sincospi" => too_precise,
+        "exp" | "exp10" | "log" | "log10" | "pow" => too_precise,
         "ldexp" => |body, call| with_exponent(body, call, Ldexp),
         "powi" => |body, call| with_exponent(body, call, Powi),
         "frexp" => fraction_and_exponent,
@@ -70,15 +72,18 @@ fn constrained(name: &str) -> Option<Builtin> {
         "fptoui" => |body, call| body.cast(call, LLVMFPToUI),
         "sitofp" => |body, call| body.cast(call, LLVMSIToFP),
         "uitofp" => |body, call| body.cast(call, LLVMUIToFP),
-        "fcmp" | "fcmps" => |body, call| {
-            const PREDICATES: &str = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
-            let (format, predicate) = (body.format_of(call.operand(0))?, call.operand(2).metadata_string());
-            let number = (1..).zip(PREDICATES.split(' ')).find(|(_, name)| *name == predicate).map_or(0, |row| row.0);
-            body.map(call, |b, [x, y]| b.fcmp(FloatCond(number), format, x, y))
-        },
+        "fcmp" | "fcmps" => compare,
         "sin" | "cos" | "tanh" | "exp2" | "log2" => return None,
         _ => return plain(name),
     })
+}
+
+/// A comparison whose third argument names the predicate.
+pub fn compare(body: &mut Body, call: Val) -> Outcome<Held> {
+    const PREDICATES: &str = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+    let (format, predicate) = (body.format_of(call.operand(0))?, call.operand(2).metadata_string());
+    let number = (1..).zip(PREDICATES.split(' ')).find(|(_, name)| *name == predicate).map_or(0, |row| row.0);
+    body.map(call, |b, [x, y]| b.fcmp(FloatCond(number), format, x, y))
 }
 
 /// A GPU raises no float exceptions and has no mode to change, so a constrained operation is the plain one.
@@ -110,12 +115,13 @@ fn apply<const N: usize>(body: &mut Body, call: Val, op: FloatOp) -> Outcome<Hel
 
 fn approximate(body: &mut Body, call: Val, op: FloatOp) -> Outcome<Held> {
     if let Format::F64 | Format::F128 = body.format_of(call)? {
-        return refuse(
-            format!("neither PTX nor libdevice has `{}`", call.callee().name()),
-            "compute it in a narrower type",
-        );
+        return too_precise(body, call);
     }
     apply::<1>(body, call, op)
+}
+
+fn too_precise(_: &mut Body, call: Val) -> Outcome<Held> {
+    refuse(format!("neither PTX nor libdevice has `{}`", call.callee().name()), "compute it in double")
 }
 
 fn multiply_add(body: &mut Body, call: Val) -> Outcome<Held> {

@@ -1,25 +1,14 @@
 //! Reductions and rearrangements of a vector's lanes.
 
-use super::{Body, Builtin, Held, Outcome, Val};
-use crate::ir::{Builder, Flags, FloatOp, IntCond, Op, Value};
+use super::{Body, Builtin, Held, Outcome, Refusal, Val, immediate};
+use crate::ir::{Access, Builder, Flags, FloatOp, Format, IntCond, Op, Region, Value};
+use crate::target::Space;
 
 pub fn lookup(name: &str) -> Option<Builtin> {
+    if let Some(op) = name.strip_prefix("vector.reduce.") {
+        return reduction(op, Format::F32).map(|_| -> Builtin { reduce_vector });
+    }
     Some(match name {
-        "vector.reduce.add" => |body, call| reduce(body, call, Op::Add),
-        "vector.reduce.mul" => |body, call| reduce(body, call, Op::Mul),
-        "vector.reduce.and" => |body, call| reduce(body, call, Op::And),
-        "vector.reduce.or" => |body, call| reduce(body, call, Op::Or),
-        "vector.reduce.xor" => |body, call| reduce(body, call, Op::Xor),
-        "vector.reduce.smax" => |body, call| reduce(body, call, Op::SMax),
-        "vector.reduce.smin" => |body, call| reduce(body, call, Op::SMin),
-        "vector.reduce.umax" => |body, call| reduce(body, call, Op::UMax),
-        "vector.reduce.umin" => |body, call| reduce(body, call, Op::UMin),
-        "vector.reduce.fadd" => |body, call| reduce_floats(body, call, FloatOp::Add),
-        "vector.reduce.fmul" => |body, call| reduce_floats(body, call, FloatOp::Mul),
-        "vector.reduce.fmax" => |body, call| reduce_floats(body, call, FloatOp::MaxNum),
-        "vector.reduce.fmin" => |body, call| reduce_floats(body, call, FloatOp::MinNum),
-        "vector.reduce.fmaximum" => |body, call| reduce_floats(body, call, FloatOp::Maximum),
-        "vector.reduce.fminimum" => |body, call| reduce_floats(body, call, FloatOp::Minimum),
         "vector.reverse" => |body, call| rearrange(body, call, 1, |index, count| count - 1 - index),
         "vector.extract" => |body, call| rearrange(body, call, 1, |index, _| immediate(call, 1) + index),
         "vector.insert" => |body, call| {
@@ -56,24 +45,75 @@ pub fn lookup(name: &str) -> Option<Builtin> {
         },
         "experimental.cttz.elts" => |body, call| {
             let (lanes, bits) = (body.lanes(call.operand(0))?, body.layout_of(call)?.lane_bits);
-            let b = &mut body.b;
-            let none = b.constant(bits, lanes.len() as u64);
-            Ok(Held::One(lanes.iter().enumerate().rev().fold(none, |later, (index, &lane)| {
-                let (is_set, index) = (b.cmp_const(IntCond::Ne, lane, 0), b.constant(bits, index as u64));
-                b.select(is_set, index, later)
-            })))
+            Ok(Held::One(first_set(&mut body.b, &lanes, bits)))
+        },
+        "experimental.vector.extract.last.active" => |body, call| {
+            let (lanes, mask) = (body.lanes(call.operand(0))?, body.lanes(call.operand(1))?);
+            let none = body.scalar(call.operand(2))?;
+            Ok(Held::One(
+                mask.into_iter().zip(lanes).fold(none, |last, (is_on, lane)| body.b.select(is_on, lane, last)),
+            ))
+        },
+        "experimental.vector.match" => |body, call| {
+            let needles = body.lanes(call.operand(1))?;
+            body.each_lane(call, [call.operand(0), call.operand(2)], |b, [lane, is_active]| {
+                let matches = needles.iter().map(|&needle| b.cmp(IntCond::Eq, lane, needle)).collect();
+                let is_found = as_tree(b, matches, Op::Or, Flags::NONE);
+                b.and(is_found, is_active)
+            })
+        },
+        "experimental.vector.compress" => compress,
+        "vector.partial.reduce.add" => |body, call| accumulate(body, call, Op::Add),
+        "vector.partial.reduce.fadd" => |body, call| {
+            let format = body.format_of(call)?;
+            accumulate(body, call, Op::Float(FloatOp::Add, format))
         },
         _ => return None,
     })
 }
 
-fn immediate(call: Val, index: u32) -> usize {
-    call.operand(index).as_int().unwrap_or(0) as usize
+/// The number of the first lane that is not zero, or of lanes if there is none.
+pub fn first_set(b: &mut Builder, lanes: &[Value], bits: u16) -> Value {
+    let none = b.constant(bits, lanes.len() as u64);
+    lanes.iter().enumerate().rev().fold(none, |later, (index, &lane)| {
+        let (is_set, index) = (b.cmp_const(IntCond::Ne, lane, 0), b.constant(bits, index as u64));
+        b.select(is_set, index, later)
+    })
+}
+
+/// Each active lane is stored behind the one before, over a copy of the lanes that fill the rest.
+fn compress(body: &mut Body, call: Val) -> Outcome<Held> {
+    let [values, mask, rest] = [0, 1, 2].map(|index| body.lanes(call.operand(index)));
+    let (values, mask, rest) = (values?, mask?, rest?);
+    let bits = body.b.bits(values[0]);
+    let bytes = bits.div_ceil(8).next_power_of_two();
+    let (step, access) = (i64::from(bytes), Access::new(Region::new(Space::Local, bytes.into()), bytes));
+    let (start, b) = (body.frame_slot(step as u64 * values.len() as u64, step as u64), &mut body.b);
+    let places: Vec<_> = (0..values.len() as i64).map(|index| b.offset(start, index * step)).collect();
+    places.iter().zip(rest).for_each(|(&place, lane)| b.store(access, place, &[lane]));
+    values.into_iter().zip(mask).fold(start, |cursor, (lane, is_active)| {
+        let [next] = b.when(is_active, [cursor], |b| {
+            b.store(access, cursor, &[lane]);
+            [b.offset(cursor, step)]
+        });
+        next
+    });
+    let lanes: Vec<_> = places.into_iter().map(|place| b.load(access, bits, place)).collect();
+    body.hold_as(call, &lanes)
+}
+
+/// Adds the lanes of a long vector to those of a short one, round and round.
+fn accumulate(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
+    let (mut sums, terms) = (body.lanes(call.operand(0))?, body.lanes(call.operand(1))?);
+    for round in terms.chunks(sums.len()) {
+        sums.iter_mut().zip(round).for_each(|(sum, &term)| *sum = body.b.binary(op, *sum, term));
+    }
+    body.hold_as(call, &sums)
 }
 
 /// Builds the result from the lanes of the first `vectors` arguments, laid end to end. `source` maps the number of a
 /// lane of the result, and how many there are to choose from, to the number of the chosen one.
-fn rearrange(body: &mut Body, call: Val, vectors: u32, source: impl Fn(usize, usize) -> usize) -> Outcome<Held> {
+pub fn rearrange(body: &mut Body, call: Val, vectors: u32, source: impl Fn(usize, usize) -> usize) -> Outcome<Held> {
     let mut lanes = Vec::new();
     for index in 0..vectors {
         lanes.extend(body.lanes(call.operand(index))?);
@@ -94,21 +134,45 @@ fn as_tree(b: &mut Builder, mut lanes: Vec<Value>, op: Op, flags: Flags) -> Valu
     lanes[0]
 }
 
-fn reduce(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
-    let lanes = body.lanes(call.operand(0))?.into_vec();
-    Ok(Held::One(as_tree(&mut body.b, lanes, op, Flags::NONE)))
+/// The operation that the reduction of this name combines lanes with.
+pub fn reduction(name: &str, format: Format) -> Option<Op> {
+    Some(match name {
+        "add" => Op::Add,
+        "mul" => Op::Mul,
+        "and" => Op::And,
+        "or" => Op::Or,
+        "xor" => Op::Xor,
+        "smax" => Op::SMax,
+        "smin" => Op::SMin,
+        "umax" => Op::UMax,
+        "umin" => Op::UMin,
+        "fadd" => Op::Float(FloatOp::Add, format),
+        "fmul" => Op::Float(FloatOp::Mul, format),
+        "fmax" => Op::Float(FloatOp::MaxNum, format),
+        "fmin" => Op::Float(FloatOp::MinNum, format),
+        "fmaximum" => Op::Float(FloatOp::Maximum, format),
+        "fminimum" => Op::Float(FloatOp::Minimum, format),
+        _ => return None,
+    })
 }
 
-/// A sum or product has a start value, and must go from left to right unless it may be reassociated.
-fn reduce_floats(body: &mut Body, call: Val, op: FloatOp) -> Outcome<Held> {
-    let (format, flags) = (body.format_of(call)?, body.fast_math_flags(call));
-    let mut lanes = body.lanes(call.operand(call.argument_count() - 1))?.into_vec();
-    if call.argument_count() == 1 || flags.has(Flags::REASSOCIATE) {
-        lanes = vec![as_tree(&mut body.b, lanes, Op::Float(op, format), flags)];
+/// The operation of a call of some reduction, and its flags.
+pub fn reduction_of(body: &mut Body, call: Val) -> Outcome<(Op, Flags)> {
+    let (name, format) = (call.callee().intrinsic_name(), body.format_of(call)?);
+    let op = name.rsplit('.').next().and_then(|name| reduction(name, format)).ok_or(Refusal(None))?;
+    Ok((op, if let Op::Float(..) = op { body.fast_math_flags(call) } else { Flags::NONE }))
+}
+
+/// A float sum or product has a start value, and must go from left to right unless it may be reassociated.
+fn reduce_vector(body: &mut Body, call: Val) -> Outcome<Held> {
+    let ((op, flags), has_start) = (reduction_of(body, call)?, call.argument_count() == 2);
+    let mut lanes = body.lanes(call.operand(has_start.into()))?.into_vec();
+    if !has_start || flags.has(Flags::REASSOCIATE) {
+        lanes = vec![as_tree(&mut body.b, lanes, op, flags)];
     }
-    if call.argument_count() == 1 {
+    if !has_start {
         return Ok(Held::One(lanes[0]));
     }
-    let start = body.scalar(call.operand(0))?;
-    Ok(Held::One(lanes.into_iter().fold(start, |sum, lane| body.b.float(op, format, &[sum, lane], flags))))
+    let (start, b) = (body.scalar(call.operand(0))?, &mut body.b);
+    Ok(Held::One(lanes.into_iter().fold(start, |sum, lane| b.emit_with(op, b.bits(sum), &[sum, lane], flags))))
 }

@@ -1,7 +1,8 @@
 //! Masked, gathered and compressed accesses: one guarded access a lane.
 
-use super::{Attribute, Body, Builtin, Held, Outcome, Val, refuse};
-use crate::ir::{Access, Builder, Op, Region, Value};
+use super::predicated::active_lanes;
+use super::{Body, Builtin, Held, Outcome, Val, refuse, region};
+use crate::ir::{Access, Op, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Addressing {
@@ -14,15 +15,20 @@ enum Addressing {
 }
 
 pub fn lookup(name: &str) -> Option<Builtin> {
-    Some(match name.strip_prefix("masked.")? {
-        "load" => |body, call| load(body, call, Addressing::Contiguous),
-        "gather" => |body, call| load(body, call, Addressing::Scattered),
-        "expandload" => |body, call| load(body, call, Addressing::Compressed),
-        "store" => |body, call| store(body, call, Addressing::Contiguous),
-        "scatter" => |body, call| store(body, call, Addressing::Scattered),
-        "compressstore" => |body, call| store(body, call, Addressing::Compressed),
+    Some(match name {
+        "masked.load" | "vp.load" => |body, call| load(body, call, Addressing::Contiguous),
+        "masked.gather" | "vp.gather" => |body, call| load(body, call, Addressing::Scattered),
+        "masked.expandload" => |body, call| load(body, call, Addressing::Compressed),
+        "masked.store" | "vp.store" => |body, call| store(body, call, Addressing::Contiguous),
+        "masked.scatter" | "vp.scatter" => |body, call| store(body, call, Addressing::Scattered),
+        "masked.compressstore" => |body, call| store(body, call, Addressing::Compressed),
         _ => return None,
     })
+}
+
+/// The `vp` forms end in a length, and have no operand for the lanes that a load leaves out.
+fn has_length(call: Val) -> bool {
+    call.operand(call.argument_count() - 1).ty().is_int()
 }
 
 /// One lane's access. A lane that is not whole bytes shares them, and starts `shift` bits into them.
@@ -41,10 +47,10 @@ fn plan(body: &mut Body, call: Val, pointer: u32, bits: u16, addressing: Address
             "extend them to whole bytes",
         );
     }
-    let operand = call.operand(pointer);
-    let space = if pointer == 0 { body.space_of(operand) } else { body.writable_space_of(operand) }?;
-    let region = Region::new(space, call.param_attributes(pointer).number(Attribute::Align).unwrap_or(1));
-    let (pointers, mask, b) = (body.lanes(operand)?, body.lanes(call.operand(pointer + 1))?, &mut body.b);
+    let mask =
+        if has_length(call) { active_lanes(body, call, pointer + 1) } else { body.lanes(call.operand(pointer + 1)) }?;
+    let (region, pointers) = (region(body, call, pointer, pointer != 0)?, body.lanes(call.operand(pointer))?);
+    let b = &mut body.b;
     let mut cursor = pointers[0];
     let lane = |(index, is_active): (usize, Value)| {
         let start = index as u64 * u64::from(bits);
@@ -62,24 +68,11 @@ fn plan(body: &mut Body, call: Val, pointer: u32, bits: u16, addressing: Address
     Ok(mask.into_iter().enumerate().map(lane).collect())
 }
 
-/// `Builder::when`, without the branch where the condition is known.
-fn guarded<const N: usize>(
-    b: &mut Builder,
-    condition: Value,
-    otherwise: [Value; N],
-    build: impl FnOnce(&mut Builder) -> [Value; N],
-) -> [Value; N] {
-    match b.as_const(condition) {
-        Some(0) => otherwise,
-        Some(_) => build(b),
-        None => b.when(condition, otherwise, |b| build(b)),
-    }
-}
-
 fn load(body: &mut Body, call: Val, addressing: Addressing) -> Outcome<Held> {
-    let (bits, mut values) = (body.layout_of(call)?.lane_bits, body.lanes(call.operand(2))?);
+    let bits = body.layout_of(call)?.lane_bits;
+    let mut values = body.lanes(if has_length(call) { call.ty().poison() } else { call.operand(2) })?;
     for (value, lane) in values.iter_mut().zip(plan(body, call, 0, bits, addressing)?) {
-        [*value] = guarded(&mut body.b, lane.is_active, [*value], |b| {
+        [*value] = body.b.when(lane.is_active, [*value], |b| {
             let bytes = b.load(lane.access, 8 * lane.access.bytes, lane.address);
             [b.extract(bytes, lane.shift, bits)]
         });
@@ -90,7 +83,7 @@ fn load(body: &mut Body, call: Val, addressing: Addressing) -> Outcome<Held> {
 fn store(body: &mut Body, call: Val, addressing: Addressing) -> Outcome<Held> {
     let (bits, values) = (body.layout_of(call.operand(0))?.lane_bits, body.lanes(call.operand(0))?);
     for (value, lane) in values.into_iter().zip(plan(body, call, 1, bits, addressing)?) {
-        guarded(&mut body.b, lane.is_active, [], |b| {
+        body.b.when(lane.is_active, [], |b| {
             let width = 8 * lane.access.bytes;
             let mut bytes = b.resize(Op::ZExt, value, width);
             if width != bits && addressing == Addressing::Contiguous {

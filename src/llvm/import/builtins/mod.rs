@@ -4,10 +4,13 @@ mod floats;
 mod integers;
 mod lanes;
 mod masked;
+mod matrices;
+mod predicated;
+mod repeated;
 
 use super::body::{Body, Held};
-use super::{Outcome, refuse};
-use crate::ir::{AsmOperand, Builder, Flags, InlineAsm, Op, Region, Value};
+use super::{Outcome, Refusal, refuse};
+use crate::ir::{Access, AsmOperand, Builder, Flags, InlineAsm, Op, Region, Value};
 use crate::llvm::handles::{Attribute, Val};
 use crate::target::Space;
 
@@ -22,11 +25,19 @@ pub fn lookup(function: Val) -> Builtin {
         };
     }
     let name = function.intrinsic_name();
-    let name = name.trim_start_matches("llvm.");
-    let families = [general, integers::lookup, floats::lookup, lanes::lookup, masked::lookup];
-    families.iter().find_map(|family| family(name)).unwrap_or(|_, call| {
-        refuse(format!("`{}` has no meaning in PTX", call.callee().name()), "compute it with plain instructions")
+    by_name(name.trim_start_matches("llvm.")).unwrap_or(|_, call| {
+        let name = call.callee().name();
+        if name.starts_with("llvm.coro.") {
+            return refuse(format!("`{name}` is for LLVM's coroutine passes"), "run them, with --optimize");
+        }
+        refuse(format!("PTX has nothing like `{name}`"), "remove the call, or compute it with plain instructions")
     })
+}
+
+fn by_name(name: &str) -> Option<Builtin> {
+    let numbers = [general, integers::lookup, floats::lookup, repeated::lookup];
+    let vectors = [lanes::lookup, masked::lookup, matrices::lookup, predicated::lookup];
+    numbers.iter().chain(&vectors).find_map(|family| family(name))
 }
 
 fn general(name: &str) -> Option<Builtin> {
@@ -34,17 +45,24 @@ fn general(name: &str) -> Option<Builtin> {
         "assume" | "donothing" | "sideeffect" | "fake.use" | "prefetch" | "pseudoprobe" | "va_end" => nothing,
         "lifetime.start" => |body, call| lifetime(body, call, true),
         "lifetime.end" => |body, call| lifetime(body, call, false),
-        "invariant.end" | "experimental.noalias.scope.decl" => nothing,
+        "invariant.end" | "experimental.noalias.scope.decl" | "pcmarker" | "clear_cache" => nothing,
+        // No pass moves a convergent operation, so there is nothing for the tokens to forbid.
+        _ if name.starts_with("experimental.convergence.") => nothing,
+        _ if name.starts_with("allow.sanitize.") => |body, call| answer(body, call, 0),
         "var.annotation" | "codeview.annotation" | "dbg.declare" | "dbg.value" | "dbg.assign" | "dbg.label" => nothing,
         "expect"
         | "expect.with.probability"
         | "annotation"
         | "ptr.annotation"
         | "ssa.copy"
+        | "threadlocal.address"
+        | "preserve.static.offset"
         | "arithmetic.fence"
         | "launder.invariant.group"
         | "strip.invariant.group" => |body, call| body.held(call.operand(0)),
-        "invariant.start" | "returnaddress" | "frameaddress" => |body, call| answer(body, call, 0),
+        "invariant.start" | "returnaddress" | "frameaddress" | "get.dynamic.area.offset" => {
+            |body, call| answer(body, call, 0)
+        }
         "experimental.widenable.condition" | "allow.runtime.check" | "allow.ubsan.check" | "get.rounding" => {
             |body, call| answer(body, call, 1)
         }
@@ -60,20 +78,20 @@ fn general(name: &str) -> Option<Builtin> {
         "memcpy" | "memcpy.inline" => |body, call| copy(body, call, false),
         "memmove" => |body, call| copy(body, call, true),
         "memset" | "memset.inline" => |body, call| {
-            let to = region(body, call, 0)?;
+            let to = block(body, call, 0)?;
             let args = [body.scalar(call.operand(0))?, body.scalar(call.operand(1))?, body.scalar(call.operand(2))?];
             effect(body, Op::Fill(to), &args)
         },
-        "stacksave" => |body, call| {
-            let top = body.b.append(Op::StackSave, body.importer.target.pointer_bits(Space::Local), &[], Flags::NONE);
-            let space = body.space_of(call)?;
-            Ok(Held::One(body.cast_address(top, Space::Local, space)))
+        "load.relative" => |body, call| {
+            let (table, offset, b) = (body.scalar(call.operand(0))?, body.scalar(call.operand(1))?, &mut body.b);
+            let offset = b.resize(Op::SExt, offset, b.bits(table));
+            let entry = b.binary(Op::Offset, table, offset);
+            let distance = b.load(Access::new(Region::new(Space::Generic, 4), 4), 32, entry);
+            let distance = b.resize(Op::SExt, distance, b.bits(table));
+            Ok(Held::One(b.add(table, distance)))
         },
-        "stackrestore" => |body, call| {
-            let (top, space) = (body.scalar(call.operand(0))?, body.space_of(call.operand(0))?);
-            let top = body.cast_address(top, space, Space::Local);
-            effect(body, Op::StackRestore, &[top])
-        },
+        "stacksave" => |body, call| body.save_stack(call),
+        "stackrestore" => |body, call| body.restore_stack(call),
         "va_start" => |body, call| {
             let Some(arguments) = body.variadic_arguments else {
                 return refuse("va_start in a function that is not variadic", "add `...` to its parameters");
@@ -117,16 +135,24 @@ fn read_clock(body: &mut Body, register: &str) -> Outcome<Held> {
     Ok(Held::One(body.b.append(Op::Asm(asm), 64, &[], Flags::READS | Flags::WRITES)))
 }
 
-/// The memory behind a pointer argument of `memcpy` or `memset`, of which the first is written.
-fn region(body: &mut Body, call: Val, index: u32) -> Outcome<Region> {
+/// The memory behind a pointer argument.
+fn region(body: &mut Body, call: Val, index: u32, is_written: bool) -> Outcome<Region> {
     let pointer = call.operand(index);
-    let space = if index == 0 { body.writable_space_of(pointer) } else { body.space_of(pointer) }?;
-    let align = call.param_attributes(index).number(Attribute::Align).unwrap_or(1);
-    Ok(Region { volatile: !call.operand(3).is_zero(), ..Region::new(space, align) })
+    let space = if is_written { body.writable_space_of(pointer) } else { body.space_of(pointer) }?;
+    Ok(Region::new(space, call.param_attributes(index).number(Attribute::Align).unwrap_or(1)))
+}
+
+/// The same for `memcpy` and `memset`, which write through their first argument and may be volatile.
+fn block(body: &mut Body, call: Val, index: u32) -> Outcome<Region> {
+    Ok(Region { volatile: !call.operand(3).is_zero(), ..region(body, call, index, index == 0)? })
+}
+
+fn immediate(call: Val, index: u32) -> usize {
+    call.operand(index).as_int().unwrap_or(0) as usize
 }
 
 fn copy(body: &mut Body, call: Val, may_overlap: bool) -> Outcome<Held> {
-    let op = Op::Copy { to: region(body, call, 0)?, from: region(body, call, 1)?, may_overlap };
+    let op = Op::Copy { to: block(body, call, 0)?, from: block(body, call, 1)?, may_overlap };
     let args = [body.scalar(call.operand(0))?, body.scalar(call.operand(1))?, body.scalar(call.operand(2))?];
     effect(body, op, &args)
 }

@@ -1,0 +1,112 @@
+//! Allocas: a slot in the frame wherever one will do, since a thread's dynamic stack is small.
+
+use llvm_sys::LLVMOpcode::*;
+
+use super::body::{Body, Held};
+use super::memory::fixed_size;
+use super::{Outcome, refuse};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Fault, Flags, FrameSlot, Op, Value};
+use crate::llvm::handles::{Attribute, Val};
+use crate::target::{Needs, Space};
+
+/// ptxas refuses a stack object that is aligned more than this.
+const MAX_ALIGN: u64 = 1 << 23;
+
+impl Body<'_, '_> {
+    /// A new slot in the frame, as a local address.
+    pub fn frame_slot(&mut self, size: u64, align: u64) -> Value {
+        let slot = self.b.slots.push(FrameSlot { size, align });
+        self.b.leaf(Op::Slot(slot), self.importer.target.pointer_bits(Space::Local))
+    }
+
+    /// Says where the slot at `address` comes into use or goes out of it, if anything is going to care.
+    pub fn mark_lifetime(&mut self, address: Value, starts: bool) {
+        let local = self.b.matching(Op::ToGeneric(Space::Local), address).map_or(address, |[local]| local);
+        if let (Op::Slot(slot), 1..) = (self.b.op(local), self.importer.options.opt_level) {
+            self.b.append(Op::Lifetime { slot, starts }, 0, &[], Flags::NONE);
+        }
+    }
+
+    pub fn alloca(&mut self, inst: Val) -> Outcome<Held> {
+        let (space, align) = (self.space_of(inst)?, inst.align());
+        if !matches!(space, Space::Generic | Space::Local) {
+            let number = inst.ty().address_space();
+            let message = format!("an alloca in address space {number}, but PTX has a stack only in local memory");
+            return refuse(message, "use address space 0 or 5, or a module-level variable in that space");
+        }
+        // LLVM's C API gives 0 for 2^32.
+        if !(1..=MAX_ALIGN).contains(&align) {
+            return refuse(format!("the alloca's alignment is past the limit of {MAX_ALIGN}"), "align it less");
+        }
+        let (size, count) = (fixed_size(self.importer.unit, inst.allocated_type())?, self.scalar(inst.operand(0))?);
+        let address = match self.b.as_const(count) {
+            Some(count) if self.takes_one_slot(inst) => self.frame_slot(size.saturating_mul(count), align),
+            _ => {
+                let bits = self.importer.target.pointer_bits(Space::Local);
+                let count = self.b.resize(Op::ZExt, count, bits);
+                let size = self.b.binary_const(Op::Mul, count, size as i64);
+                self.b.emit(Op::Alloca(align as u32), bits, &[size])
+            }
+        };
+        Ok(Held::One(self.cast_address(address, Space::Local, space)))
+    }
+
+    /// Each execution of an alloca gives fresh memory, but that shows only if an earlier address is still to be had.
+    fn takes_one_slot(&mut self, alloca: Val) -> bool {
+        if !self.blocks.may_repeat() || !may_be_kept(alloca) {
+            return true;
+        }
+        let Err(lack) = self.importer.target.require(Needs::DYNAMIC_STACK, "fresh memory") else { return false };
+        let message = format!("an alloca in a loop gives the same address each time: {}", lack.message);
+        let remedy = format!("move it to the entry block, or {}", lack.remedy.unwrap_or_default());
+        self.faults.push(Fault { origin: self.b.origin, diagnostic: Diagnostic::warning(message).remedy(remedy) });
+        true
+    }
+
+    /// On a target without a dynamic stack, nothing can have moved its top.
+    pub fn save_stack(&mut self, call: Val) -> Outcome<Held> {
+        let (space, target) = (self.space_of(call)?, self.importer.target);
+        if !target.has(Needs::DYNAMIC_STACK) {
+            return Ok(Held::One(self.b.constant(target.pointer_bits(space), 0)));
+        }
+        let top = self.b.append(Op::StackSave, target.pointer_bits(Space::Local), &[], Flags::NONE);
+        Ok(Held::One(self.cast_address(top, Space::Local, space)))
+    }
+
+    pub fn restore_stack(&mut self, call: Val) -> Outcome<Held> {
+        if self.importer.target.has(Needs::DYNAMIC_STACK) {
+            let (top, space) = (self.scalar(call.operand(0))?, self.space_of(call.operand(0))?);
+            let top = self.cast_address(top, space, Space::Local);
+            self.b.append(Op::StackRestore, 0, &[top], Flags::NONE);
+        }
+        Ok(self.hold(&[]))
+    }
+}
+
+/// Whether an address may get into a phi, into memory or into a callee's hands.
+fn may_be_kept(root: Val) -> bool {
+    let mut pending = vec![root];
+    while let Some(address) = pending.pop() {
+        for user in address.users() {
+            match user.opcode() {
+                LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast => pending.push(user),
+                LLVMLoad => {}
+                LLVMStore if user.operand(0) != address => {}
+                LLVMCall | LLVMInvoke if only_borrows(user, address) => {}
+                _ => return true,
+            }
+        }
+    }
+    false
+}
+
+/// Front ends put the buffer of `vprintf` right before the call, and declare it without attributes.
+fn only_borrows(call: Val, address: Val) -> bool {
+    let is_borrowed = |index: u32| {
+        let mut lists = super::calls::sites(call).map(|site| site.param_attributes(index));
+        lists.any(|list| list.number(Attribute::Captures) == Some(0) || list.has(Attribute::ByVal))
+    };
+    call.callee().name() == "vprintf"
+        || (0..call.argument_count()).filter(|&index| call.operand(index) == address).all(is_borrowed)
+}
