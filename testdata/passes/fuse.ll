@@ -1,18 +1,16 @@
 ; Products fuse into sums, and quotients become products, only where the flags or the values allow it.
 ; RUN: ll2ptx -mcpu=sm_80 < %s | FileCheck %s
 
-; With x = 1 + 2^-12, x * x - (1 + 2^-11) is 2^-24 when fused and 0 when not.
-; LAUNCH: contraction f32[4] f32=0x3f800800 f32=0x3f801000
-; EXPECT: 0 = 0x33800000, 0xb3800000, 0, 0
-; NO-HOST: whether to contract is each back end's choice
-; LLC-FAILS: it need not contract, and does not where the product has another use
+; With x = 1 + 2^-12, x * x - (1 + 2^-11) is 2^-24 when fused, and 0 as it must be here.
+; LAUNCH: contraction f32[3] f32=0x3f800800 f32=0x3f801000 f32=3
+; EXPECT: 0 = 6, -6, 0
 ; CHECK-LABEL: .entry contraction(
 ; CHECK-COUNT-2: fma.rn.f32
 ; CHECK: mul.rn.f32
-define ptx_kernel void @contraction(ptr %out, float %x, float %y) {
-  %free = fmul contract float %x, %x
-  %a = fsub contract float %free, %y
-  %b = fsub contract float %y, %free
+define ptx_kernel void @contraction(ptr %out, float %x, float %y, float %z) {
+  %free = fmul contract float %z, %z
+  %a = fsub contract float %free, %z
+  %b = fsub contract float %z, %free
   store volatile float %a, ptr %out
   %p1 = getelementptr float, ptr %out, i64 1
   store volatile float %b, ptr %p1

@@ -60,7 +60,7 @@ impl Body<'_, '_> {
                 let parts = self.parts(call.operand(index))?;
                 let is_narrow = param.stores.pieces.first().is_some_and(|piece| piece.bits < piece.register);
                 let lists = sites(call).filter(|_| is_narrow).map(|site| site.param_attributes(index));
-                args.extend(self.to_registers(&parts, param, extension(lists)));
+                args.extend(self.cut_into_pieces(&parts, param, extension(lists)));
             }
         }
         let results = signature.result.iter().flat_map(|result| &result.loads.pieces);
@@ -79,7 +79,7 @@ impl Body<'_, '_> {
             let short = self.b.extract(registers[0], 0, 16);
             registers[0] = self.b.emit(Op::Fits { bits: 8, signed: extension == Op::SExt }, 16, &[short]);
         }
-        let parts = self.from_registers(&registers, &result.loads, &layout.parts);
+        let parts = self.join_pieces(&registers, &result.loads, &layout.parts);
         Ok(self.hold(&parts))
     }
 

@@ -24,8 +24,11 @@ pub fn cast_address(b: &mut Builder, target: &Target, mut address: Value, from: 
     address
 }
 
-/// A `getelementptr` as a constant number of bytes, and the other indices with the size of a step of each.
-pub fn element_offsets(unit: Unit, gep: Val) -> Outcome<(u64, SmallVec<[(Val, u64); 2]>)> {
+/// The indices of a `getelementptr` that are not constant, with the size of a step of each.
+type Steps = SmallVec<[(Val, u64); 2]>;
+
+/// A `getelementptr` as a constant number of bytes, and its other steps.
+pub fn element_offsets(unit: Unit, gep: Val) -> Outcome<(u64, Steps)> {
     let (mut ty, mut constant, mut scaled) = (gep.source_element_type(), 0u64, SmallVec::new());
     for position in 1..gep.operand_count() {
         let index = gep.operand(position);

@@ -56,7 +56,7 @@ impl Body<'_, '_> {
             let word = self.b.resize(Op::ZExt, registers[0], 32);
             registers[0] = self.b.emit(Op::Fits { bits: 8, signed: false }, 32, &[word]);
         }
-        let parts = self.from_registers(&registers, &param.loads, &layout.parts);
+        let parts = self.join_pieces(&registers, &param.loads, &layout.parts);
         if self.importer.options.opt_level == 0 && !layout.is_vector && layout.lane_bits == 1 {
             self.b[parts[0]].flags = Flags::KEEP;
         }
@@ -79,14 +79,14 @@ impl Body<'_, '_> {
     }
 
     /// The parts of a value, from the registers of its pieces.
-    pub fn from_registers(&mut self, registers: &[Value], transfer: &Transfer, widths: &[u16]) -> Parts {
+    pub fn join_pieces(&mut self, registers: &[Value], transfer: &Transfer, widths: &[u16]) -> Parts {
         let pieces = registers.iter().zip(&transfer.pieces);
         let pieces: Parts = pieces.map(|(&register, piece)| self.b.extract(register, 0, piece.bits)).collect();
         self.b.regroup(&pieces, widths.iter().copied())
     }
 
     /// The registers of the pieces of a value.
-    pub fn to_registers(&mut self, parts: &[Value], param: &Param, extension: Op) -> Parts {
+    pub fn cut_into_pieces(&mut self, parts: &[Value], param: &Param, extension: Op) -> Parts {
         let extension = if let Form::Scalar { .. } = param.form { extension } else { Op::AnyExt };
         let pieces = self.b.regroup(parts, param.stores.pieces.iter().map(|piece| piece.bits));
         let widen = |(value, piece): (Value, &crate::abi::Piece)| self.b.resize(extension, value, piece.register);
@@ -99,7 +99,7 @@ impl Body<'_, '_> {
             self.module.function(self.b.symbol).and_then(|function| function.signature.result.as_ref())
         {
             let parts = self.parts(inst.operand(0))?;
-            registers = self.to_registers(&parts, result, extension([self.source.result_attributes()]));
+            registers = self.cut_into_pieces(&parts, result, extension([self.source.result_attributes()]));
         }
         self.b.terminate(Op::Return, &registers, &[]);
         Ok(())

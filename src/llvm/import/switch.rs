@@ -1,5 +1,7 @@
 //! A switch becomes a binary search whose leaves are comparisons and jump tables.
 
+use std::collections::hash_map::Entry;
+
 use llvm_sys::LLVMOpcode::LLVMUnreachable;
 use rustc_hash::FxHashMap;
 
@@ -37,13 +39,15 @@ impl Body<'_, '_> {
         // The search may reach a target by several edges, so one block for each target passes its arguments.
         let (mut landings, mut pending, mut targets) = (FxHashMap::default(), Vec::new(), Vec::new());
         for successor in (0..inst.successor_count()).map(|index| inst.successor(index)) {
-            if !landings.contains_key(&successor) {
-                let (target, args) = self.edge(successor)?;
-                let landing = if args.is_empty() { target } else { self.b.new_block() };
-                pending.extend((landing != target).then_some((landing, target, args)));
-                landings.insert(successor, landing);
-            }
-            targets.push(landings[&successor]);
+            targets.push(match landings.entry(successor) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(unknown) => {
+                    let (target, args) = self.edge(successor)?;
+                    let landing = if args.is_empty() { target } else { self.b.new_block() };
+                    pending.extend((landing != target).then_some((landing, target, args)));
+                    *unknown.insert(landing)
+                }
+            });
         }
         let mut cases = Vec::new();
         for (index, &target) in (1..).zip(&targets[1..]) {
