@@ -1,6 +1,5 @@
 //! Calls of `llvm.nvvm.*` intrinsics. Most pass through to the selector with their operands in registers.
 
-use llvm_sys::LLVMValueKind::{LLVMConstantExprValueKind, LLVMGlobalVariableValueKind, LLVMInstructionValueKind};
 use smallvec::SmallVec;
 
 use super::body::{Body, Held, Parts};
@@ -11,6 +10,7 @@ use crate::target::Space;
 
 #[derive(Clone, Copy)]
 pub enum Callee {
+    /// Every call that could be answered has been.
     Reflect,
     /// `texsurf.handle`: its last operand names a texture, a surface or a sampler.
     Handle,
@@ -84,24 +84,6 @@ impl Importer<'_> {
         }
         Ok(shapes)
     }
-
-    /// What `__nvvm_reflect` answers: the option, else the module's flag, else what follows from the target.
-    fn reflect(&self, key: &str) -> u64 {
-        let flag = |name: &str| {
-            self.unit.named_metadata(c"llvm.module.flags").into_iter().find_map(|flag| match flag.node_operands()[..] {
-                [_, Some(key), Some(value)] if key.metadata_string() == name => value.as_int(),
-                _ => None,
-            })
-        };
-        let given = self.options.reflect.iter().rfind(|(name, _)| name == key).map(|&(_, value)| value.into());
-        let known = || match key {
-            "__CUDA_ARCH" => Some(10 * u64::from(self.target.sm.number)),
-            "__CUDA_FTZ" => flag("nvvm-reflect-ftz"),
-            "__CUDA_PREC_SQRT" => flag("nvvm-reflect-prec-sqrt"),
-            _ => None,
-        };
-        given.or_else(known).unwrap_or(0)
-    }
 }
 
 impl Body<'_, '_> {
@@ -109,16 +91,10 @@ impl Body<'_, '_> {
         let layout = self.layout_of(call)?;
         let value = match callee {
             Callee::Reflect => {
-                let Some(key) = (call.argument_count() == 1 && call.ty().is_int())
-                    .then(|| constant_string(call.operand(0)))
-                    .flatten()
-                else {
-                    return refuse(
-                        "__nvvm_reflect takes one constant string and gives an integer",
-                        "pass a string literal",
-                    );
-                };
-                self.b.constant(layout.lane_bits, self.importer.reflect(&key))
+                return refuse(
+                    "__nvvm_reflect takes one constant string and gives an integer",
+                    "pass a string literal",
+                );
             }
             Callee::Handle => {
                 let variable = self.scalar(call.operand(call.argument_count() - 1))?;
@@ -192,20 +168,4 @@ impl Body<'_, '_> {
     fn widen(&mut self, part: Value) -> Value {
         self.b.resize(Op::ZExt, part, register(self.b.bits(part)))
     }
-}
-
-/// The text at the start of the variable that `pointer` is a cast of.
-fn constant_string(mut pointer: Val) -> Option<String> {
-    use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr};
-    while pointer.kind() != LLVMGlobalVariableValueKind {
-        let opcode = match pointer.kind() {
-            LLVMConstantExprValueKind => pointer.constant_opcode(),
-            LLVMInstructionValueKind => pointer.opcode(),
-            _ => return None,
-        };
-        pointer = matches!(opcode, LLVMAddrSpaceCast | LLVMBitCast | LLVMGetElementPtr).then(|| pointer.operand(0))?;
-    }
-    let text = pointer.initializer()?;
-    let bytes = (0..).map_while(|index| text.element(index)?.as_int()).take_while(|&byte| byte != 0);
-    Some(String::from_utf8_lossy(&bytes.map(|byte| byte as u8).collect::<Vec<_>>()).into_owned())
 }

@@ -39,6 +39,7 @@ impl Session {
         }
         // This follows them, because they know more about `llvm.sin` than about its body.
         rewriter.define_math_intrinsics()?;
+        rewriter.answer_reflection();
         if options.verify_passes {
             verify_optimized(module)?;
         }

@@ -1,21 +1,29 @@
-//! Answers `__nvvm_reflect` ahead of LLVM's inliner and optimiser. The back end answers all other calls.
+//! Answers `__nvvm_reflect`.
+
+use llvm_sys::LLVMOpcode::{LLVMAddrSpaceCast, LLVMBitCast, LLVMGetElementPtr};
 
 use super::Rewriter;
 use crate::llvm::handles::Val;
 use crate::options::Division::{Approximate, Full};
 
 pub const REFLECT: &str = "__nvvm_reflect";
+const SPELLINGS: [&str; 3] = [REFLECT, "__nvvm_reflect_ocl", "llvm.nvvm.reflect"];
 
 impl Rewriter<'_, '_> {
+    /// Answers each of the module's own questions that is a constant string.
+    pub(super) fn answer_reflection(&self) {
+        for function in SPELLINGS.iter().filter_map(|name| self.unit.function(name)) {
+            answer_calls(function, |question| self.stated_answer(question).unwrap_or(0));
+        }
+    }
+
     /// Runs LLVM's passes where they find no question. They would answer without our options, and exit on one that is
     /// not yet a constant string; those are hidden from them under another name.
     pub(super) fn with_reflection_settled<T>(&self, run_passes: impl FnOnce() -> T) -> T {
-        let names = [REFLECT, "__nvvm_reflect_ocl", "llvm.nvvm.reflect"].map(|name| (name, format!("hidden.{name}")));
+        self.answer_reflection();
+        let names = SPELLINGS.map(|name| (name, format!("hidden.{name}")));
         for (name, hidden) in &names {
-            if let Some(function) = self.unit.function(name) {
-                function.set_name(hidden);
-                answer_calls(function, |question| self.stated_answer(question).unwrap_or(0));
-            }
+            self.unit.function(name).inspect(|function| function.set_name(hidden));
         }
         let result = run_passes();
         for (name, hidden) in &names {
@@ -48,9 +56,22 @@ impl Rewriter<'_, '_> {
     }
 }
 
+/// The variable that a pointer is a cast of. Old libraries cast with an intrinsic, which is read as an instruction.
+fn pointee(pointer: Val) -> Val {
+    let is_cast = |value: &Val| {
+        let keeps_address = || value.operands()[1..].iter().all(|index| index.as_int() == Some(0));
+        value.kind() == llvm_sys::LLVMValueKind::LLVMInstructionValueKind
+            && matches!(value.opcode(), LLVMAddrSpaceCast | LLVMBitCast | LLVMGetElementPtr)
+            && keeps_address()
+    };
+    // Casts in unreachable code may form a cycle.
+    let casts = std::iter::successors(Some(pointer), |value| is_cast(value).then(|| value.operand(0))).take(8);
+    casts.last().unwrap_or(pointer).without_casts()
+}
+
 fn answer_calls(function: Val, answer: impl Fn(&[u8]) -> u64) {
     for call in function.calls().into_iter().filter(|call| call.ty().is_int()) {
-        let Some(variable) = call.arguments().first().map(|argument| argument.without_casts()) else { continue };
+        let Some(variable) = call.arguments().first().copied().map(pointee) else { continue };
         if let Some(question) = variable.definition().and_then(Val::as_c_string) {
             call.replace_instruction(call.ty().constant(answer(question)));
             if variable.is_local() && !variable.is_used() {
