@@ -1,5 +1,5 @@
 ; Variables and declarations that PTX cannot express, all reported in one run.
-; RUN: not ll2ptx -mcpu=sm_80 < %s 2>&1 | golden err
+; RUN: not ll2ptx -mcpu=sm_30 -mattr=+ptx40 < %s 2>&1 | golden err
 
 @local = addrspace(5) global i32 0
 @per_thread = thread_local addrspace(1) global i32 0
@@ -13,7 +13,11 @@
 @picture = addrspace(1) global i64 0
 @to_picture = addrspace(1) global ptr addrspace(1) @picture
 @managed = addrspace(4) global i32 0
+@to_intrinsic = global ptr @__nvvm_reflect
+@to_kernel = global ptr @answers
 @chosen = ifunc void (), ptr @resolver
+
+declare i32 @__nvvm_reflect(ptr)
 
 define ptr @resolver() {
   %handle = load ptr, ptr addrspace(1) @picture

@@ -29,6 +29,7 @@ define void @calls(fp128 %x, double %y) strictfp {
   call void @foreign_kernel()
   call void @llvm.misspelt()
   call void @llvm.set.rounding(i32 0)
+  %sums = call <1 x i32> @llvm.vector.partial.reduce.add(<1 x i32> zeroinitializer, <2 x i8> zeroinitializer)
   %frame = call ptr @llvm.coro.noop()
   %exp = call fp128 @llvm.exp(fp128 %x)
   %sum = call double @llvm.experimental.constrained.fadd(double %y, double %y, metadata !"round.upward", metadata !"fpexcept.ignore")

@@ -25,6 +25,10 @@ define ptx_kernel void @large(ptr byval([4353 x i8]) %object) {
   ret void
 }
 
+define ptx_kernel void @crowded() "nvvm.reqntid"="4096,4097" {
+  ret void
+}
+
 define ptx_kernel void @larger(ptr byval([32765 x i8]) %object) {
   ret void
 }

@@ -18,6 +18,7 @@
 @empty = addrspace(1) global {} zeroinitializer, align 1
 @flag = external addrspace(1) global i1
 @dynamic = external addrspace(3) global [0 x i32], align 16
+@nvvm.mine = internal addrspace(1) global i8 0
 @unused = external addrspace(1) global i32
 @llvm.used = appending global [1 x ptr] [ptr @hidden], section "llvm.metadata"
 
@@ -29,6 +30,7 @@ define available_externally void @elsewhere() {
 define internal void @hidden() {
   %flag = load i1, ptr addrspace(1) @flag
   store i1 %flag, ptr addrspace(3) @dynamic
+  store i1 %flag, ptr addrspace(1) @nvvm.mine
   call void @elsewhere()
   ret void
 }

@@ -3,7 +3,7 @@
 use llvm_sys::LLVMValueKind::*;
 
 use super::body::{Body, Held, Parts};
-use super::{Outcome, Refusal, refuse};
+use super::{Outcome, refuse};
 use crate::ir::{Facts, Op, Value};
 use crate::llvm::handles::Val;
 use crate::target::Space;
@@ -47,13 +47,7 @@ impl Body<'_, '_> {
 
     /// A variable that the IR leaves in the generic space lives in global memory.
     fn symbol_address(&mut self, global: Val, pointer_space: Space) -> Outcome<Value> {
-        let Some(&symbol) = self.importer.symbols.get(&global) else {
-            if global.name().starts_with("llvm.") {
-                return refuse(format!("`{}` has no address at run time", global.name()), "do not refer to it");
-            }
-            return Err(Refusal(None));
-        };
-        self.importer.check_address_of(global)?;
+        let symbol = self.importer.addressed(global)?;
         let variable = self.module.variable(symbol);
         let space = variable.map_or(pointer_space, |variable| variable.space);
         let bits = self.importer.target.pointer_bits(space);

@@ -5,9 +5,9 @@ use llvm_sys::LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTy
 use llvm_sys::LLVMValueKind::*;
 
 use super::memory::{element_offsets, no_address};
-use super::{Importer, Outcome, Refusal, refuse};
+use super::{Importer, Outcome, refuse};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Definition, Initializer, Module, Relocation, SymbolId, mask};
+use crate::ir::{Definition, Initializer, Module, Relocation, SymbolId, mask, sign_extend};
 use crate::llvm::handles::Val;
 use crate::target::Space;
 
@@ -128,7 +128,7 @@ impl Writer<'_, '_> {
                 }
                 Word { base: Some(base), number } if position.is_multiple_of(8) && base.bits.is_multiple_of(8) => {
                     let (offset, size) = (position / 8, u64::from(base.bits / 8));
-                    let addend = crate::ir::sign_extend(number, base.bits);
+                    let addend = sign_extend(number, base.bits);
                     self.image.relocations.push(Relocation {
                         offset,
                         size,
@@ -156,11 +156,11 @@ impl Writer<'_, '_> {
             LLVMUndefValueValueKind | LLVMPoisonValueKind | LLVMConstantPointerNullValueKind => {
                 Word { base: None, number: 0 }
             }
-            LLVMFunctionValueKind | LLVMGlobalVariableValueKind | LLVMGlobalAliasValueKind => {
-                let Some(&symbol) = self.importer.symbols.get(&value) else {
-                    return if value.name().starts_with("llvm.") { inexpressible(value) } else { Err(Refusal(None)) };
-                };
-                self.importer.check_address_of(value)?;
+            LLVMFunctionValueKind
+            | LLVMGlobalVariableValueKind
+            | LLVMGlobalAliasValueKind
+            | LLVMGlobalIFuncValueKind => {
+                let symbol = self.importer.addressed(value)?;
                 let variable = self.module.variable(symbol);
                 if variable.is_some_and(|variable| variable.space == Space::Shared) {
                     let message =
@@ -190,7 +190,8 @@ impl Writer<'_, '_> {
                 let is_generic = value.ty().address_space() == 0;
                 Word {
                     base: first.base.map(|base| Base { is_generic: is_generic && is_variable(&base), bits, ..base }),
-                    ..first
+                    // An offset from a short pointer may be negative.
+                    number: first.base.map_or(first.number, |base| sign_extend(first.number, base.bits) as u64),
                 }
             }
             LLVMGetElementPtr => match element_offsets(self.importer.unit, value)? {

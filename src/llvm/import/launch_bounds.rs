@@ -6,6 +6,7 @@ use crate::ir::LaunchBounds;
 use crate::llvm::handles::Val;
 use crate::target::{Needs, Target};
 
+const MAX_THREADS: u128 = 1 << 24;
 const CLUSTERS: Needs = Needs::new(90, 78);
 
 /// The numbers in an attribute, of which there may be up to `most`, each at least `least`.
@@ -35,6 +36,10 @@ pub fn read(kernel: Val, target: &Target, warnings: &mut Vec<Diagnostic>) -> Out
     };
     let product = |dimensions: &[u32]| dimensions.iter().map(|&length| u128::from(length)).product::<u128>();
 
+    // No GPU comes near this, and ptxas crashes some way past it.
+    if product(&bounds.required_threads) > MAX_THREADS {
+        return refuse(format!("it requires more than the limit of {MAX_THREADS} threads a block"), "correct reqntid");
+    }
     // ptxas takes only one of each of these pairs, and the exact size says more than the limit.
     if !bounds.required_threads.is_empty() && !bounds.max_threads.is_empty() {
         let (required, most) = (product(&bounds.required_threads), product(&std::mem::take(&mut bounds.max_threads)));

@@ -45,7 +45,9 @@ impl Importer<'_> {
         let mut module = Module { asm: self.unit.asm().into_owned(), ..Module::default() };
         let marks = self.marks();
         let marks_of = |global: Val| marks.get(&global).map_or(&[][..], Vec::as_slice);
-        let is_ours = |global: &Val| !global.name().starts_with("llvm.") && !global.name().starts_with("nvvm.");
+        let is_ours = |global: &Val| {
+            !global.name().starts_with("llvm.") && (global.is_used() || !global.name().starts_with("nvvm."))
+        };
 
         for function in self.unit.functions().filter(|function| function.is_used() || !function.is_declaration()) {
             let outcome = self.declare_function(function, marks_of(function), &mut module);
@@ -130,10 +132,18 @@ impl Importer<'_> {
         Ok(())
     }
 
-    /// Refuses the address of a kernel on a target that cannot launch one from the device.
-    pub(super) fn check_address_of(&self, global: Val) -> Outcome {
-        let needs = if global.is_function() && global.is_kernel() { Needs::new(35, 31) } else { Needs::NOTHING };
-        Ok(self.target.require(needs, "the address of a kernel")?)
+    /// The symbol of a global whose address is taken.
+    pub(super) fn addressed(&self, global: Val) -> Outcome<SymbolId> {
+        if global.is_function() && global.is_kernel() {
+            self.target.require(Needs::new(35, 31), "the address of a kernel")?;
+        }
+        match self.symbols.get(&global) {
+            Some(&symbol) => Ok(symbol),
+            None if global.name().starts_with("llvm.") || self.nvvm.contains_key(&global) => {
+                refuse(format!("`{}` has no address at run time", global.name()), "do not refer to it")
+            }
+            None => Err(Refusal(None)),
+        }
     }
 
     fn check_parameter_space(&self, kernel: &Signature) -> Outcome {

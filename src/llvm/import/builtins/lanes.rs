@@ -1,6 +1,6 @@
 //! Reductions and rearrangements of a vector's lanes.
 
-use super::{Body, Builtin, Held, Outcome, Refusal, Val, immediate};
+use super::{Body, Builtin, Held, Outcome, Refusal, Val, immediate, refuse};
 use crate::ir::{Access, Builder, Flags, FloatOp, Format, IntCond, Op, Region, Value};
 use crate::target::Space;
 
@@ -105,6 +105,9 @@ fn compress(body: &mut Body, call: Val) -> Outcome<Held> {
 /// Adds the lanes of a long vector to those of a short one, round and round.
 fn accumulate(body: &mut Body, call: Val, op: Op) -> Outcome<Held> {
     let (mut sums, terms) = (body.lanes(call.operand(0))?, body.lanes(call.operand(1))?);
+    if body.b.bits(sums[0]) != body.b.bits(terms[0]) {
+        return refuse("the two vectors of a partial reduction have different lanes", "convert the second first");
+    }
     for round in terms.chunks(sums.len()) {
         sums.iter_mut().zip(round).for_each(|(sum, &term)| *sum = body.b.binary(op, *sum, term));
     }
