@@ -1,4 +1,4 @@
-//! Prints one function. This is the hot part of printing, so it formats its numbers itself.
+//! Prints one function. This is the hot part of printing, so it avoids `write!` where it can.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -16,10 +16,7 @@ struct FunctionPrinter<'a> {
 
 /// Appends a number in decimal.
 pub fn push_number(out: &mut String, number: u64) {
-    if number >= 10 {
-        push_number(out, number / 10);
-    }
-    out.push(char::from(b'0' + (number % 10) as u8));
+    out.push_str(itoa::Buffer::new().format(number));
 }
 
 /// Appends text for a comment or a string. ptxas takes nothing but printable ASCII, even there.

@@ -150,7 +150,7 @@ impl Selector<'_, '_> {
     /// Emits `opcode` into a new register.
     pub fn compute(&mut self, opcode: Opcode, bits: u16, sources: &[Operand]) -> Operand {
         let result = Operand::Reg(self.temporary(bits));
-        self.emit(opcode, &[&[result], sources].concat());
+        self.emit(opcode, &[result].iter().chain(sources).copied().collect::<Operands>());
         result
     }
 }
