@@ -1,6 +1,7 @@
 //! A typed model of PTX, legal unique names, and the printer.
 
 mod body;
+mod capacity;
 mod declarations;
 mod module;
 mod names;

@@ -19,6 +19,7 @@ impl Printer<'_> {
     pub fn module(self, functions: &[Printed], is_debug: bool, diagnostics: &mut Vec<Diagnostic>) -> String {
         let mut out =
             String::with_capacity(4096 + functions.iter().map(|function| function.text.len() + 1).sum::<usize>());
+        self.check_capacity(functions, diagnostics);
         let triple = self.target.triple;
         _ = write!(
             out,

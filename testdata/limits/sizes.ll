@@ -4,6 +4,10 @@
 @sparse = addrspace(1) global { [2147483648 x i8], i8 } { [2147483648 x i8] zeroinitializer, i8 1 }
 @zeros = addrspace(1) global [8000000000 x i8] zeroinitializer
 
+@table = addrspace(4) constant [65536 x i8] zeroinitializer
+@straw = addrspace(4) constant i8 1
+@tile = internal addrspace(3) global [49153 x i8] undef
+
 declare void @take(ptr byval([16777217 x i8]))
 declare void @keep(ptr)
 
@@ -26,6 +30,11 @@ define ptx_kernel void @large(ptr byval([4353 x i8]) %object) {
 }
 
 define ptx_kernel void @crowded() "nvvm.reqntid"="4096,4097" {
+  ret void
+}
+
+define ptx_kernel void @tiled() {
+  store i8 0, ptr addrspace(3) @tile
   ret void
 }
 

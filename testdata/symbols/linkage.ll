@@ -12,13 +12,14 @@
 ; CHECK-NOT: {{.*(unused|llvm|elsewhere\().*}}
 ; OLD: .weak .global .align 4 .u32 merged;
 @plain = global i32 1
-@own = private addrspace(4) constant i16 2
+@own = internal addrspace(4) constant i16 2
 @shared_by_all = linkonce_odr addrspace(1) global double 1.0
 @merged = common addrspace(1) global i32 0
 @empty = addrspace(1) global {} zeroinitializer, align 1
 @flag = external addrspace(1) global i1
 @dynamic = external addrspace(3) global [0 x i32], align 16
 @nvvm.mine = internal addrspace(1) global i8 0
+@unused_table = private addrspace(4) constant [70000 x i8] zeroinitializer
 @unused = external addrspace(1) global i32
 @llvm.used = appending global [1 x ptr] [ptr @hidden], section "llvm.metadata"
 

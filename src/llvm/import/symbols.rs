@@ -45,8 +45,10 @@ impl Importer<'_> {
         let mut module = Module { asm: self.unit.asm().into_owned(), ..Module::default() };
         let marks = self.marks();
         let marks_of = |global: Val| marks.get(&global).map_or(&[][..], Vec::as_slice);
-        let is_ours = |global: &Val| {
-            !global.name().starts_with("llvm.") && (global.is_used() || !global.name().starts_with("nvvm."))
+        let is_ours = |global: &Val| !global.name().starts_with("llvm.");
+        // Nothing outside the module can ask for these.
+        let is_dispensable = |global: &Val| {
+            global.is_declaration() || global.linkage() == LLVMPrivateLinkage || global.name().starts_with("nvvm.")
         };
 
         for function in self.unit.functions().filter(|function| function.is_used() || !function.is_declaration()) {
@@ -64,8 +66,7 @@ impl Importer<'_> {
                 diagnostics.push(*diagnostic);
             }
         };
-        for global in
-            self.unit.variables().filter(is_ours).filter(|global| global.is_used() || !global.is_declaration())
+        for global in self.unit.variables().filter(is_ours).filter(|global| global.is_used() || !is_dispensable(global))
         {
             let outcome = self.variable(global, marks_of(global));
             report(global, outcome.map(|variable| _ = self.add(global, Definition::Variable(variable), &mut module)));
