@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The commands that RUN lines have, beside LLVM's tools.
 set -euo pipefail
+ulimit -t 120 # Seconds of CPU, so that an endless loop fails its test.
 
 # Runs the compiler under a given name, and keeps a copy of what it prints for ptxas.
 compiler() { (exec -a "$1" "$LL2PTX" "${@:2}") | tee "$(mktemp -p "$SCRATCH" stdout.XXXX)"; }
