@@ -10,6 +10,14 @@ ll2ptx() { if [[ ${1-} == run ]]; then "$LL2PTX" "$@"; else compiler ll2ptx "$@"
 llc() { compiler llc "$@"; }
 opt() { compiler opt "$@"; }
 
+# `grep -q` stops at its first match, which would now and then break the pipe of the command before it.
+grep() {
+  local missing=0
+  command grep "$@" || missing=$?
+  [[ ! -p /dev/stdin ]] || cat >/dev/null
+  return "$missing"
+}
+
 # `status N COMMAND...` passes if the command exits with N. `not` asks for 1, so a crash does not pass as an error.
 status() {
   local actual=0
