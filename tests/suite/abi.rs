@@ -17,7 +17,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
 }
 
 fn run(first: u64) -> Result<()> {
-    let program = |seed| Recipe { seed, beyond_llc: false, removed: Default::default() }.external_call();
+    let program = |seed| Recipe { seed, ..Recipe::default() }.external_call();
     let programs: Vec<Program> = (first..first + BATCH).map(program).collect();
     let callers: String = programs.iter().flat_map(|program| [&*program.declarations, &program.kernel]).collect();
     let callees: String = programs.iter().map(|program| &*program.helpers).collect();

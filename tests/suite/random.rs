@@ -16,8 +16,10 @@ use crate::tools::{LLVM_BIN, assemble, seeds, text_of};
 use crate::{host, trial};
 
 const BATCH: u64 = 20;
-const CHECKED_WITH_LLC: u64 = 2000;
 const QUICK: Range<u64> = 0..720;
+const OLDEST_PTX: &str = "-mattr=";
+/// Batches take these in turn.
+const FLAGS: [&str; 5] = ["", "", OLDEST_PTX, "", "-nvptx-short-ptr"];
 
 pub fn trials() -> impl Iterator<Item = Trial> {
     let seeds = seeds(QUICK);
@@ -28,11 +30,11 @@ pub fn trials() -> impl Iterator<Item = Trial> {
 }
 
 /// The builds of a batch. Every other one keeps to what llc can do, so that llc's PTX checks the simulator; but only
-/// among the first seeds, as a long run would mostly find llc's own rarer faults.
+/// in the quick run, as a long run would mostly find llc's own rarer faults.
 fn builds(batch: u64) -> Vec<Build> {
-    let (sm, flags) = (device::target(batch / 2), if batch % 5 == 4 { "-nvptx-short-ptr" } else { "" });
+    let (sm, flags) = (device::target(batch / 2), FLAGS[batch as usize % FLAGS.len()]);
     let llc =
-        (batch.is_multiple_of(2) && batch * BATCH < CHECKED_WITH_LLC).then(|| Build::new(Compiler::Llc, sm, 3, ""));
+        (batch.is_multiple_of(2) && QUICK.contains(&(batch * BATCH))).then(|| Build::new(Compiler::Llc, sm, 3, ""));
     // LLVM's optimiser gives the program the shapes and flags that front ends hand over.
     let optimised = (batch / 12 + batch).is_multiple_of(3).then(|| Build::new(Compiler::Ours, sm, 3, "--optimize"));
     let ours = [0, 3].map(|level| Build::new(Compiler::Ours, sm, level, flags));
@@ -41,7 +43,8 @@ fn builds(batch: u64) -> Vec<Build> {
 }
 
 fn run_batch(batch: u64, seeds: Range<u64>) -> Result<()> {
-    let recipe = |seed| Recipe { seed, beyond_llc: !batch.is_multiple_of(2), removed: Default::default() };
+    let (beyond_llc, fits_oldest_ptx) = (!batch.is_multiple_of(2), FLAGS[batch as usize % FLAGS.len()] == OLDEST_PTX);
+    let recipe = |seed| Recipe { seed, beyond_llc, fits_oldest_ptx, ..Recipe::default() };
     let recipes: Vec<_> = seeds.map(recipe).collect();
     // ptxas takes longer than all the rest together.
     let test = Test { builds: &builds(batch), assembles: batch.is_multiple_of(7) };

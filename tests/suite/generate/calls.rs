@@ -165,7 +165,8 @@ impl Signature {
             }
         }));
         let promoted = [Scalar::Int(32), Scalar::Int(64), Scalar::Double].map(|scalar| Type { scalar, lanes: None });
-        let rest = (0..g.pick(&[0, 0, 0, 0, 1, 4])).map(|_| g.pick(&promoted)).collect();
+        let count = if g.recipe.fits_oldest_ptx { 0 } else { g.pick(&[0, 0, 0, 0, 1, 4]) };
+        let rest = (0..count).map(|_| g.pick(&promoted)).collect();
         let result = shape(g);
         Self { result_attribute: result.extension(g), result, parameters, rest }
     }

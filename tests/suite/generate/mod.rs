@@ -72,11 +72,13 @@ const STATEMENTS: &[(Statement, usize)] = &[
 ];
 
 /// All that decides a program's text.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Recipe {
     pub seed: u64,
     /// Also use what llc cannot compile, or gets wrong.
     pub beyond_llc: bool,
+    /// Do without variadic calls and dynamic allocas, which a target's first PTX version may lack.
+    pub fits_oldest_ptx: bool,
     /// The numbers of the statements to leave out.
     pub removed: BTreeSet<u32>,
 }

@@ -135,7 +135,7 @@ pub fn module_regions(g: &mut Generator) {
 pub fn stack_regions(g: &mut Generator) {
     for _ in 0..g.random.u8(..3) {
         let (size, align) = (g.pick(&[8, 16, 16, 32, MEMORY_BYTES / 2]), g.pick(&[1, 4, 8, 16, 32]));
-        let name = if g.one_in(8) {
+        let name = if g.one_in(8) && !g.recipe.fits_oldest_ptx {
             let (spare, name) = (g.below(Type::int(32), 8), g.name("%p"));
             let count = g.op("add", &spare, &splat(spare.ty, size));
             g.line(format!("{name} = alloca i8, {count}, align {align}"));
