@@ -148,7 +148,13 @@ impl Signature {
         };
         let parameter = |g: &mut Generator| {
             let shape = shape(g);
-            if g.one_in(4) { Parameter::ByValue(shape) } else { Parameter::Direct(shape.clone(), shape.extension(g)) }
+            // llc loses one of two neighbouring `i1` fields when it copies a byval object.
+            let is_copyable = g.recipe.beyond_llc || shape.leaves.iter().all(|(_, ty)| ty.width() > 1);
+            if g.one_in(4) && is_copyable {
+                Parameter::ByValue(shape)
+            } else {
+                Parameter::Direct(shape.clone(), shape.extension(g))
+            }
         };
         let mut parameters: Vec<_> = (0..g.random.u8(..=most_parameters)).map(|_| parameter(g)).collect();
         let pointer = g.region(1, false).filter(|pointer| pointer.name.starts_with('%') && pointer.name != "%in");

@@ -192,8 +192,12 @@ impl Generator {
     /// Stores a value in a place of its own in `%out`.
     pub fn observe(&mut self, value: &Value) {
         let (extension, width) = (self.word("zext sext", ""), self.storable(value.ty).width());
-        let value = self.resize(extension, value, width);
-        let value = self.with_defined_bits(&value);
+        let widened = self.resize(extension, value, width);
+        // The host repeats the lower lanes of a vector of bits that it has spilled.
+        if value.ty.is_bit_packed() && value.ty.width() == 1 {
+            self.on_the_host(&widened, &[value], |g, lane| g.resize(extension, &lane[0], width));
+        }
+        let value = self.with_defined_bits(&widened);
         let align = value.ty.bytes().next_power_of_two().min(32);
         let address = self.reserve_output(value.ty.bytes(), align);
         self.store_to("store", &value, &format!("ptr {address}, align {align}"));
