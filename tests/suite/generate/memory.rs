@@ -149,7 +149,9 @@ pub fn atomic(g: &mut Generator) {
     let Some(region) = g.region(ty.bytes(), true) else { return };
     let place = g.place_in(&region, ty.bytes());
     let is_shareable = matches!(place.home, Space::Global | Space::Shared);
-    if place.align < ty.bytes() || !(is_shareable || g.recipe.beyond_llc && place.space == Space::Local) {
+    // A narrow operation updates the word around its value, which the simulator wants inside the object.
+    let has_word = !is_shareable || region.align >= 4;
+    if place.align < ty.bytes() || !has_word || !(is_shareable || g.recipe.beyond_llc && place.space == Space::Local) {
         return;
     }
     let scope = g.pick(&["", "", "syncscope(\"block\")", "syncscope(\"device\")"]);
