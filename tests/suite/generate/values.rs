@@ -254,7 +254,10 @@ pub fn bitcast(g: &mut Generator) {
         fitting.map(|scalar| Type { scalar, lanes: Some(ty.bits() / scalar.bits()).filter(|&lanes| lanes > 1) });
     // LLVM folds a constant wrongly if neither width of lane divides the other.
     let nests = |to: Type| to.width().max(ty.width()).is_multiple_of(to.width().min(ty.width()));
-    let types: Vec<_> = shaped.filter(|&to| to.count() <= 16 && g.is_passable(to) && nests(to)).chain([ty]).collect();
+    let types: Vec<_> = shaped
+        .filter(|&to| (to.count() < 8 || matches!(to.count(), 8 | 16)) && g.is_passable(to) && nests(to))
+        .chain([ty])
+        .collect();
     let to = g.pick(&types);
     let result = g.cast("bitcast", &value, to);
     if ty.is_bit_packed() || to.is_bit_packed() {
