@@ -110,6 +110,10 @@ pub fn intrinsic(g: &mut Generator) {
     if name.starts_with("fsh") && ty.width() > 128 {
         g.on_the_host(&result, &operands, |g, lanes| reference::funnel_shift(g, lanes, name == "fshl"));
     }
+    // The host saturates a vector of one odd lane at the wrong width.
+    if name.ends_with(".sat") && ty.lanes == Some(1) {
+        g.on_the_host(&result, &operands, |g, lanes| g.intrinsic(name, ty.element(), &[&lanes[0], &lanes[1]]));
+    }
     g.keep(result);
 }
 
