@@ -124,8 +124,6 @@ pub fn module_regions(g: &mut Generator) {
         if g.one_in(2) {
             continue;
         }
-        // An atomic on a byte accesses its whole word, which the simulator wants to lie within the variable.
-        let align = align.max(4);
         let kind = if region.is_writable { "global" } else { "constant" };
         let contents = if space == Space::Shared { "undef".to_owned() } else { format!("c\"{bytes}\"") };
         g.helpers +=

@@ -194,7 +194,7 @@ impl Generator {
         let (extension, width) = (self.word("zext sext", ""), self.storable(value.ty).width());
         let widened = self.resize(extension, value, width);
         // The host repeats the lower lanes of a vector of bits that it has spilled.
-        if value.ty.is_bit_packed() && value.ty.width() == 1 {
+        if value.ty.is_bit_packed() && value.ty.width() == 1 && width > 1 {
             self.on_the_host(&widened, &[value], |g, lane| g.resize(extension, &lane[0], width));
         }
         let value = self.with_defined_bits(&widened);
