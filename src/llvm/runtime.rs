@@ -1,6 +1,6 @@
 //! What LLVM needs from the process around it: symbols, global options, a deep stack and a heap.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::sync::Once;
 
 use llvm_sys::prelude::LLVMModuleRef;
@@ -59,18 +59,23 @@ pub(super) fn initialize_beyond_reader() {
         for constructor in constructors.iter().flatten() {
             constructor();
         }
+        // LLVM's own bound is a million rounds, and its passes need minutes and gigabytes for a tenth of that.
+        set_default(c"-pragma-unroll-full-max-iterations=4096");
     });
 }
 
 /// Sets LLVM's global options, once.
 pub(super) fn initialize() {
     static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // Otherwise the readers verify a module that has debug information, and abort if it is broken.
-        let arguments = [c"ll2ptx".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
-        // SAFETY: the strings are static, and the count is the array's.
-        unsafe { LLVMParseCommandLineOptions(arguments.len() as i32, arguments.as_ptr(), c"".as_ptr()) };
-    });
+    // Otherwise the readers verify a module that has debug information, and abort if it is broken.
+    ONCE.call_once(|| set_default(c"-disable-auto-upgrade-debug-info"));
+}
+
+/// Sets one of LLVM's options. The user's come later, and the last value wins.
+fn set_default(option: &'static CStr) {
+    let arguments = [c"ll2ptx".as_ptr(), option.as_ptr()];
+    // SAFETY: the strings are static, and the count is the array's.
+    unsafe { LLVMParseCommandLineOptions(arguments.len() as i32, arguments.as_ptr(), c"".as_ptr()) };
 }
 
 /// Runs `work` on a stack that suits `sources`: LLVM recurses along chains of types, constants and metadata.

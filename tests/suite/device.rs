@@ -49,9 +49,12 @@ impl Build {
         let ir = ir.as_ref();
         let debugify = || output_of(Command::new(LLVM_BIN.join("opt")).args(["-S", "-passes=debugify"]), ir);
         let debugified = self.debugifies.then(debugify).transpose()?;
-        let mut command = match self.compiler {
-            Compiler::Ours => Command::new(LL2PTX),
-            Compiler::Llc => Command::new(LLVM_BIN.join("llc")),
+        // A compiler that hangs is killed after a minute of CPU time.
+        let mut command = Command::new("prlimit");
+        command.arg("--cpu=60");
+        match self.compiler {
+            Compiler::Ours => command.arg(LL2PTX),
+            Compiler::Llc => command.arg(LLVM_BIN.join("llc")),
         };
         text_of(command.args(&self.flags).env("LLVM_DISABLE_SYMBOLIZATION", "1"), debugified.as_deref().unwrap_or(ir))
     }

@@ -77,7 +77,12 @@ impl Generator {
         // The host divides a vector of one odd lane with whatever bits lie above it.
         let divides = ["udiv", "urem", "sdiv", "srem"].iter().any(|name| opcode.starts_with(name));
         if divides && a.ty.lanes == Some(1) {
-            self.on_the_host(&result, &[a, b], |g, lanes| g.op(opcode, &lanes[0], &lanes[1]));
+            self.on_the_host(&result, &[a, b], |g, lanes| {
+                g.op(opcode.trim_end_matches(" exact"), &lanes[0], &lanes[1])
+            });
+        } else if opcode == "sdiv exact" && a.ty.width() > 128 {
+            // Its back end aborts on this, if the divisor is a power of two.
+            self.whole_on_the_host(&result, |g| g.op("sdiv", a, b));
         }
         result
     }
