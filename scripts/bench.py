@@ -14,7 +14,7 @@ import chart
 from front_ends import Comparison, report_front_ends
 from gpu_bench import PEERS, model_all, ratios_to
 from shapes import SHAPES
-from toolchain import KERNELS, LLC, PROGRAMS, backend_flags, best_times, compile_cuda, output_of
+from toolchain import KERNELS, LLC, PROGRAMS, backend_flags, best_times, compile_cuda, our_flags, output_of
 
 COPIES = 8
 SHAPE_SIZE = 5_000
@@ -27,8 +27,8 @@ class Cost:
 
 
 def command(compiler: str | Path, module: Path) -> list[str | Path]:
-    own_flags = [] if compiler == LLC else ["--relaxed-atomics"]
-    return [compiler, *backend_flags(), *own_flags, module, "-o", module.with_suffix(".ptx")]
+    flags = backend_flags() if compiler == LLC else our_flags()
+    return [compiler, *flags, module, "-o", module.with_suffix(".ptx")]
 
 
 def measure(*commands: list[str | Path]) -> list[Cost]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from toolchain import CUDA, KERNELS, LLC, ROOT, TIMED_RUNS, backend_flags, best_times, clang_command
+from toolchain import CUDA, KERNELS, LLC, ROOT, TIMED_RUNS, backend_flags, best_times, clang_command, our_flags
 
 PYTHON = ROOT / ".tools/front-ends/bin/python"
 
@@ -49,7 +49,7 @@ def compare_clang(compiler: Path) -> Comparison:
         for source in KERNELS:
             front, our_step, our_ptxas, their_step, their_ptxas = best_times(
                 clang_command("-O3", source, "-o", ir),
-                [compiler, *backend_flags(), "--relaxed-atomics", ir, "-o", ptx],
+                [compiler, *our_flags(), ir, "-o", ptx],
                 assemble,
                 [LLC, *backend_flags(), ir, "-o", ptx],
                 assemble,

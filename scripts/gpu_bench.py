@@ -22,6 +22,7 @@ from toolchain import (
     backend_flags,
     compile_cuda,
     compile_with_nvcc,
+    our_flags,
     output_of,
 )
 
@@ -39,9 +40,9 @@ class Row:
 
 
 def builds(compiler: Path, source: Path, sm: int) -> list[MachineCode]:
-    """Ours, and then each peer's. Both peers take CUDA's `atomicAdd` as relaxed without being told."""
+    """Ours, and then each peer's."""
     ir = compile_cuda(source.read_bytes(), "-O3")
-    ours = output_of(compiler, *backend_flags(sm), "--relaxed-atomics", stdin=ir)
+    ours = output_of(compiler, *our_flags(sm), stdin=ir)
     llcs = output_of(LLC, *backend_flags(sm), stdin=ir)
     return [assemble(ptx, sm) for ptx in (ours, llcs, compile_with_nvcc(source, sm))]
 

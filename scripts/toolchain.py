@@ -57,6 +57,11 @@ def backend_flags(sm: int = 80) -> list[str]:
     return [f"-mcpu=sm_{sm}", "-mattr=+ptx88", "-O3"]
 
 
+def our_flags(sm: int = 80) -> list[str]:
+    """llc and nvcc take CUDA's atomics as relaxed without being asked."""
+    return [*backend_flags(sm), "--relaxed-atomics"]
+
+
 @dataclass(frozen=True)
 class MachineCode:
     cubin: bytes
