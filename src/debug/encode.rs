@@ -11,6 +11,8 @@ use crate::ir::{Anchor, Bytes, Datum, Entry, EntryId, Tree};
 const VERSION: u64 = 2;
 /// The size of a length, and of an offset in a section.
 const WORD: usize = 4;
+/// Room for the bytes of nearly any abbreviation.
+const USUAL_SHAPE: usize = 64;
 
 #[derive(Default)]
 pub struct Encoder {
@@ -112,6 +114,7 @@ impl Encoder {
     fn abbreviation(&mut self, entry: &Entry) -> u64 {
         let has_children = !entry.children.is_empty();
         let mut shape = Bytes::default();
+        shape.bytes.reserve(USUAL_SHAPE);
         shape.unsigned(entry.tag.0).fixed(has_children.into(), 1);
         for (attribute, datum) in &entry.attributes {
             shape.unsigned(attribute.0).unsigned(form(datum).0);

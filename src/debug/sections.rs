@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::ir::{Anchor, Bytes, Placeholder};
-use crate::ptx::{Names, push_number};
+use crate::ptx::{Names, push_bytes};
 
 const BYTES_PER_LINE: usize = 32;
 
@@ -42,10 +42,8 @@ pub fn print_names(out: &mut String, functions: &[String], names: &Names) {
 
 fn print_bytes(out: &mut String, bytes: &[u8]) {
     for line in bytes.chunks(BYTES_PER_LINE) {
-        for (index, &byte) in line.iter().enumerate() {
-            out.push_str(if index == 0 { ".b8 " } else { "," });
-            push_number(out, byte.into());
-        }
+        out.push_str(".b8 ");
+        push_bytes(out, line, b",");
         out.push('\n');
     }
 }

@@ -102,10 +102,12 @@ impl Pattern {
     }
 
     /// If `name` is in the set, PTX's spelling of what it chose in each group.
+    #[inline]
     pub fn read(self, name: &str) -> Option<Vec<&'static str>> {
-        if self.starts_otherwise_than(name) {
-            return None;
-        }
+        if self.starts_otherwise_than(name) { None } else { self.read_groups(name) }
+    }
+
+    fn read_groups(self, name: &str) -> Option<Vec<&'static str>> {
         let Some(group) = self.first_group() else {
             return if self.matches_without_groups(name) { Some(Vec::new()) } else { None };
         };

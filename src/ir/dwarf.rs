@@ -81,7 +81,10 @@ impl Bytes {
     /// Appends a number in LEB128: seven bits a byte, until the rest is all zeros.
     pub fn unsigned(&mut self, number: impl Into<u128>) -> &mut Self {
         let number = number.into();
-        let bits = (u128::BITS - number.leading_zeros()).max(1);
+        if number < 0x80 {
+            return self.fixed(number as u64, 1);
+        }
+        let bits = u128::BITS - number.leading_zeros();
         self.groups(number, bits)
     }
 

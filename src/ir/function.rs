@@ -1,5 +1,6 @@
 //! A function, and its instructions.
 
+use std::mem::discriminant;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
@@ -222,7 +223,9 @@ impl Function {
 
     /// The operands of `value`, if it is `op`.
     pub fn matching<const N: usize>(&self, op: Op, value: Value) -> Option<[Value; N]> {
-        if self.op(value) == op { self.args(value).try_into().ok() } else { None }
+        // The first test is inlined, and settles most.
+        let is_match = discriminant(&self.op(value)) == discriminant(&op) && self.op(value) == op;
+        if is_match { self.args(value).try_into().ok() } else { None }
     }
 
     /// The first operand of `value` and its constant second one, if it is `op`.

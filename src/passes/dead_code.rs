@@ -41,7 +41,7 @@ fn live_values(func: &Function) -> Table<Value, bool> {
         for &arg in func.args(value) {
             marker.mark(arg);
         }
-        if func.op(value) == Op::BlockParam {
+        if let Op::BlockParam = func.op(value) {
             let (block, position) = places[value];
             for &edge in predecessors.of(block) {
                 marker.mark(func.argument(edge, position as usize));

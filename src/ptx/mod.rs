@@ -16,5 +16,5 @@ pub use declarations::Printer;
 pub use module::Printed;
 pub use names::Names;
 pub use opcode::{Mnemonic, Modifier, Opcode};
-pub use print::{push_escaped, push_number};
+pub use print::{push_bytes, push_escaped};
 pub use template::{Slot, Style, Template};

@@ -19,7 +19,45 @@ struct FunctionPrinter<'a> {
 
 /// Appends a number in decimal.
 pub fn push_number(out: &mut String, number: u64) {
-    out.push_str(itoa::Buffer::new().format(number));
+    // Digit by digit is quicker than a call of `memcpy`.
+    for digit in itoa::Buffer::new().format(number).bytes() {
+        out.push(char::from(digit & 0x7f));
+    }
+}
+
+/// Appends bytes as numbers. Tables and debug information have so many that each is looked up, and copied without a branch.
+pub fn push_bytes<const N: usize>(out: &mut String, bytes: &[u8], separator: &[u8; N]) {
+    const CHUNK: usize = 32;
+    /// The digits of each byte, and then their count.
+    const DIGITS: [[u8; 4]; 256] = {
+        let mut table = [[0; 4]; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            let [hundreds, tens, ones] = [byte as u8 / 100 + b'0', byte as u8 / 10 % 10 + b'0', byte as u8 % 10 + b'0'];
+            table[byte] = match byte {
+                0..10 => [ones, 0, 0, 1],
+                10..100 => [tens, ones, 0, 2],
+                _ => [hundreds, tens, ones, 3],
+            };
+            byte += 1;
+        }
+        table
+    };
+    for chunk in bytes.chunks(CHUNK) {
+        let mut text = [0; 8 * CHUNK];
+        let mut end = 0;
+        for &byte in chunk {
+            let digits = DIGITS[usize::from(byte)];
+            text[end..][..digits.len()].copy_from_slice(&digits);
+            end += usize::from(digits[3]);
+            text[end..][..N].copy_from_slice(separator);
+            end += N;
+        }
+        out.push_str(str::from_utf8(&text[..end]).expect("digits are text"));
+    }
+    if !bytes.is_empty() {
+        out.truncate(out.len() - N);
+    }
 }
 
 /// Appends text for a comment or a string. ptxas takes nothing but printable ASCII, even there.

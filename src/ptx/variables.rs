@@ -5,7 +5,7 @@ use std::fmt::{Display, Write, from_fn};
 use super::Modifier;
 use super::declarations::{Printer, linkage_prefix, opaque_type};
 use super::order::Declaration;
-use super::print::push_number;
+use super::print::{push_bytes, push_number};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Format, Initializer, Kind, Linkage, Opaque, Relocation, Variable};
 use crate::target::{Needs, Space};
@@ -120,6 +120,9 @@ impl Printer<'_> {
 
     /// The value of each element of a variable of `size` bytes.
     fn values(self, out: &mut String, image: &Initializer, elements: Elements, size: u64) {
+        if image.relocations.is_empty() && elements.size == 1 {
+            return push_bytes(out, &image.bytes, b", ");
+        }
         // ptxas fills up with zeros only after plain numbers.
         let end = if image.relocations.is_empty() { image.bytes.len() as u64 } else { size };
         let mut addresses = image.relocations.as_slice();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Function, Inst, Op, SlotId, Table, Value};
 use crate::target::Space;
@@ -16,7 +16,7 @@ const COARSEST_GRAIN: u64 = 8;
 /// One piece of a slot, by the number of the cut where it begins.
 pub type Variable = usize;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Place {
     slot: SlotId,
     offset: u64,
@@ -83,7 +83,7 @@ impl Pieces {
         if reaches.is_empty() {
             return None;
         }
-        let mut cuts = Vec::new();
+        let mut cuts = FxHashSet::default();
         for reach in &reaches {
             cuts.extend([reach.start, reach.end()]);
             if let Some(grain) = reach.grain {
@@ -91,8 +91,8 @@ impl Pieces {
                 cuts.extend(inside.map(|offset| Place { offset, ..reach.start }));
             }
         }
+        let mut cuts = Vec::from_iter(cuts);
         cuts.sort_unstable();
-        cuts.dedup();
         let variable_at = |place| cuts.partition_point(|&cut| cut < place);
         let mut touched = FxHashMap::<Value, Touched>::default();
         for reach in reaches {
