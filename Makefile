@@ -7,7 +7,7 @@ FUZZ := SEEDS=$(or $(SEEDS),0..20000) OLDER_PTXAS="$(OLDER_PTXAS)" $(TEST) --tes
 LINTERS := PYTHONPATH=.tools/linters
 LL2PTX := target/release/ll2ptx
 
-.PHONY: build demo dist wheel integration conformance test test-wheel fuzz stress gpu-test bench gpu-bench lint
+.PHONY: build demo dist wheel integration conformance test test-wheel fuzz stress gpu-test bench gpu-bench hot-functions lint
 
 build:
 	@scripts/setup build
@@ -55,6 +55,10 @@ bench: wheel
 gpu-bench: build
 	@scripts/setup test nvcc
 	$(CUDA) scripts/gpu_bench.py $(LL2PTX)
+
+hot-functions: build
+	@scripts/setup test profile
+	$(CUDA) scripts/hot_functions.py $(LL2PTX) src/llvm/hot-functions.txt
 
 # `make integration ONLY=triton` tries one front end.
 integration: wheel

@@ -10,8 +10,17 @@ use std::{env, fs, io};
 const COMPONENTS: [&str; 6] = ["irreader", "bitwriter", "linker", "target", "passes", "nvptx"];
 const SYSTEM_LIBRARIES: [&str; 3] = ["stdc++", "z", "zstd"];
 
-/// `llvm::UpgradeNVVMAnnotations`, which `src/llvm/runtime.rs` replaces.
-const ANNOTATION_UPGRADE: &str = "_ZN4llvm22UpgradeNVVMAnnotationsERNS_6ModuleE";
+/// The two libraries that are linked as edited copies.
+const CORE: &str = "LLVMCore";
+const TEXT_READER: &str = "LLVMAsmParser";
+
+/// `llvm::UpgradeNVVMAnnotations`, which `src/llvm/runtime.rs` replaces, and both `llvm::MDNodeOpsKey::calculateHash`,
+/// which `src/llvm/handles/in_place.rs` does.
+const REPLACED: [&str; 3] = [
+    "_ZN4llvm22UpgradeNVVMAnnotationsERNS_6ModuleE",
+    "_ZN4llvm12MDNodeOpsKey13calculateHashEPNS_6MDNodeEj",
+    "_ZN4llvm12MDNodeOpsKey13calculateHashENS_8ArrayRefIPNS_8MetadataEEE",
+];
 
 /// `llvm::UpgradeCallsToIntrinsic` and `llvm::UpgradeIntrinsicCall`, which `src/llvm/atomics.rs` stands in front of,
 /// and the names by which it reaches LLVM's own.
@@ -20,11 +29,25 @@ const INTRINSIC_UPGRADES: [(&str, &str); 2] = [
     ("_ZN4llvm20UpgradeIntrinsicCallEPNS_8CallBaseEPNS_8FunctionE", "llvm_upgrade_call"),
 ];
 
-/// `llvm::SourceMgr::getLineAndColumn`, which `src/llvm/runtime.rs` replaces for the parser.
-const LINE_AND_COLUMN: &str = "_ZNK4llvm9SourceMgr16getLineAndColumnENS_5SMLocEj";
+/// What `src/llvm/runtime.rs` and `src/llvm/heap.rs` stand in for, in our program alone.
+const WRAPPED: [&str; 7] = [
+    "_ZNK4llvm9SourceMgr16getLineAndColumnENS_5SMLocEj",
+    "pthread_getattr_np",
+    "malloc",
+    "aligned_alloc",
+    "calloc",
+    "realloc",
+    "free",
+];
 
-/// The functions of the C library that `src/llvm/lexing.rs` replaces for the reader of text.
-const LEXING: [&str; 3] = ["bcmp", "isalnum", "isalpha"];
+/// `llvm::LLLexer::LexToken` and `std::string::compare`, and what the parser calls in their place, in `src/llvm/lexing/`.
+const PARSER_CALLS: [(&str, &str); 2] = [
+    ("_ZN4llvm7LLLexer8LexTokenEv", "ll2ptx_lex_token"),
+    ("_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc", "ll2ptx_compare"),
+];
+
+/// `make hot-functions` writes it.
+const HOT_FUNCTIONS: &str = "src/llvm/hot-functions.txt";
 
 fn main() -> io::Result<()> {
     println!("cargo:rerun-if-changed=build.rs");
@@ -34,8 +57,13 @@ fn main() -> io::Result<()> {
 
     // A small module takes less time to compile than an ordinary link takes to start. These reach only our program.
     link_argument("-no-pie");
-    link_argument(format!("-Wl,--wrap={LINE_AND_COLUMN}"));
+    for symbol in WRAPPED {
+        link_argument(format!("-Wl,--wrap={symbol}"));
+    }
+    // Merging equal strings would scatter the few that a run reads over many pages.
+    link_argument("-Wl,-O0");
     defer_constructors(&out)?;
+    gather_hot_functions(&out)?;
     link_c_library_statically(&out)
 }
 
@@ -43,20 +71,24 @@ fn link_llvm(out: &Path) -> io::Result<()> {
     let libdir = PathBuf::from(llvm_config(&["--libdir"]));
     // A weak or renamed symbol in a copy of the library yields to ours. Unlike a linker flag, this reaches dependent
     // packages.
-    let mut core_edits = vec![format!("--weaken-symbol={ANNOTATION_UPGRADE}")];
-    core_edits.extend(INTRINSIC_UPGRADES.map(|(symbol, new_name)| format!("--redefine-sym={symbol}={new_name}")));
-    let parser_edits = LEXING.map(|symbol| format!("--redefine-sym={symbol}=ll2ptx_{symbol}")).to_vec();
-    let edited = [("LLVMCore", core_edits), ("LLVMAsmParser", parser_edits)];
-    for (library, edits) in &edited {
-        run(Command::new(Path::new(&llvm_config(&["--bindir"])).join("llvm-objcopy"))
-            .args(edits)
-            .args([libdir.join(format!("lib{library}.a")), out.join(format!("lib{library}Edited.a"))]));
-    }
+    let renaming = |(symbol, new_name)| format!("--redefine-sym={symbol}={new_name}");
+    let mut core_edits = Vec::from(REPLACED.map(|symbol| format!("--weaken-symbol={symbol}")));
+    core_edits.extend(INTRINSIC_UPGRADES.map(renaming));
+    let original = |library| libdir.join(format!("lib{library}.a"));
+    let copy = |library| out.join(format!("lib{library}Edited.a"));
+    run(llvm_tool("llvm-objcopy").args(core_edits).args([original(CORE), copy(CORE)]));
+
+    // Only the parser's own object is edited, as the lexer's must keep its names.
+    let parser = "LLParser.cpp.o";
+    fs::copy(original(TEXT_READER), copy(TEXT_READER))?;
+    run(llvm_tool("llvm-ar").current_dir(out).arg("x").arg(copy(TEXT_READER)).arg(parser));
+    run(llvm_tool("llvm-objcopy").current_dir(out).args(PARSER_CALLS.map(renaming)).arg(parser));
+    run(llvm_tool("llvm-ar").current_dir(out).arg("r").arg(copy(TEXT_READER)).arg(parser));
     println!("cargo:rustc-link-search=native={}", out.display());
     println!("cargo:rustc-link-search=native={}", libdir.display());
 
     let name_of = |library: &str| {
-        let suffix = if edited.iter().any(|(name, _)| *name == library) { "Edited" } else { "" };
+        let suffix = if [CORE, TEXT_READER].contains(&library) { "Edited" } else { "" };
         format!("{library}{suffix}")
     };
     // The reader is named first, so that its code lies together, with its own copy of each inline function. A run then
@@ -87,6 +119,19 @@ fn defer_constructors(out: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Puts the functions of LLVM that most compilations run side by side, which saves a quarter of the page faults on code.
+/// A name that is missing from the list, or from LLVM, does no harm.
+fn gather_hot_functions(out: &Path) -> io::Result<()> {
+    println!("cargo:rerun-if-changed={HOT_FUNCTIONS}");
+    let functions: String = fs::read_to_string(HOT_FUNCTIONS)?.lines().map(|name| format!(".text.{name}\n")).collect();
+    let started = [libraries(&["irreader"]), vec!["stdc++".into()]].concat();
+    let constructors: String = started.iter().map(|library| format!("*lib{library}*.a:*(.text.startup*)\n")).collect();
+    let script = out.join("hot.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{ *({functions}) {constructors} }} }} INSERT BEFORE .text;"))?;
+    link_argument(format!("-T{}", script.display()));
+    Ok(())
+}
+
 /// Does what `-C target-feature=+crt-static` does, which a build script cannot ask for. rustc names shared libraries,
 /// so each is shadowed by a linker script that names its archive.
 fn link_c_library_statically(out: &Path) -> io::Result<()> {
@@ -109,6 +154,10 @@ fn link_c_library_statically(out: &Path) -> io::Result<()> {
 fn libraries(components: &[&str]) -> Vec<String> {
     let flags = llvm_config(&[&["--link-static", "--libs"], components].concat());
     flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-l")).map(String::from).collect()
+}
+
+fn llvm_tool(name: &str) -> Command {
+    Command::new(Path::new(&llvm_config(&["--bindir"])).join(name))
 }
 
 /// Asks the same LLVM that llvm-sys finds.

@@ -81,7 +81,6 @@ pub fn run(arguments: Arguments, program: Program) -> Result<()> {
 /// Returns the PTX, and prints the warnings and any report.
 fn compile(inputs: &[PathBuf], options: &Options) -> Result<String> {
     let sources = inputs.iter().map(|path| files::read_source(path)).collect::<Result<Vec<_>>>()?;
-    crate::llvm::reserve_heap_for(&sources);
     // The process is about to end, so LLVM's memory is not freed.
     match compile_then(&sources, options, std::mem::forget) {
         Ok(compiled) => {

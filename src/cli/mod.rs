@@ -112,6 +112,7 @@ impl Program {
 
 /// Runs the program. The status is 0, 1 for bad input or 2 for bad usage.
 pub fn main() -> ExitCode {
+    crate::llvm::reserve_heap();
     crate::llvm::install_handlers();
     let mut arguments = std::env::args_os();
     let program = Program::named(arguments.next().unwrap_or_default().as_ref());

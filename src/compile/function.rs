@@ -41,13 +41,9 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn import(importer: &mut Importer, module: &Module, options: &Options) -> Self {
-        let ((func, faults), time) = timed(options, || importer.function(module));
+    pub fn import(importer: &mut Importer, module: &Module, body: usize, options: &Options) -> Self {
+        let ((func, faults), time) = timed(options, || importer.function(module, body));
         Self { func, faults, time }
-    }
-
-    pub fn size(&self) -> usize {
-        self.func.as_ref().map_or(0, |func| func.insts.len())
     }
 }
 

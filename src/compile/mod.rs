@@ -59,8 +59,9 @@ pub(crate) fn compile_module(source: &llvm::Module, target: Target, options: &Op
     let printer = Printer { module: &module, names: &names, target: &target };
     let backend = Backend { printer, options, intrinsics: &intrinsics };
 
-    let jobs = (0..importer.body_count()).map(|_| Job::import(&mut importer, &module, options));
-    let outcomes = workers::map(jobs, options.threads, Job::size, |job| backend.compile(job));
+    let sizes = importer.body_sizes();
+    let import = |body| Job::import(&mut importer, &module, body, options);
+    let outcomes = workers::map(&sizes, options.threads, import, |job| backend.compile(job));
     if let Some(warning) = importer.atomics_warning() {
         diagnostics.push(warning);
     }

@@ -1,6 +1,6 @@
-//! What LLVM needs from the process around it: symbols, global options, a deep stack and a heap.
+//! What a compilation needs from the process around it: symbols, global options and a deep stack.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::sync::Once;
 
 use llvm_sys::prelude::LLVMModuleRef;
@@ -25,12 +25,20 @@ extern "C" fn any_line_and_column(_manager: *const c_void, _place: *const c_void
     (1 << 32) | 1
 }
 
+/// Stands in for `pthread_getattr_np` in our program, and fails. Rust's start-up and stacker each ask it where the first
+/// stack ends, for which it parses `/proc/self/maps`. Both can do without, as we compile on a stack of our own.
+#[unsafe(export_name = "__wrap_pthread_getattr_np")]
+extern "C" fn describe_no_thread(_thread: libc::pthread_t, _attributes: *mut libc::pthread_attr_t) -> c_int {
+    libc::ENOSYS
+}
+
 // rustc exports every `export_name` from a shared library, where it could stand in for a part of the host's LLVM.
 std::arch::global_asm!(
     ".hidden _ZN4llvm22UpgradeNVVMAnnotationsERNS_6ModuleE",
     ".hidden _ZN4llvm23UpgradeCallsToIntrinsicEPNS_8FunctionE",
     ".hidden _ZN4llvm20UpgradeIntrinsicCallEPNS_8CallBaseEPNS_8FunctionE",
     ".hidden __wrap__ZNK4llvm9SourceMgr16getLineAndColumnENS_5SMLocEj",
+    ".hidden __wrap_pthread_getattr_np",
     ".hidden LLVMDisposeExecutionEngine",
     ".hidden __start_ll2ptx_deferred",
     ".hidden __stop_ll2ptx_deferred",
@@ -87,52 +95,22 @@ pub fn with_stack_for<T>(sources: &[Source], work: impl FnOnce() -> T) -> T {
     const MOST: usize = 1 << 30;
     /// Under a cap on memory, the stack takes at most one part in this many.
     const SHARE_OF_CAP: usize = 8;
-    let wanted = BASE.saturating_add(total_size(sources).saturating_mul(PER_INPUT_BYTE)).min(MOST);
+    let input_bytes: usize = sources.iter().map(|source| source.bytes().len()).sum();
+    let wanted = BASE.saturating_add(input_bytes.saturating_mul(PER_INPUT_BYTE)).min(MOST);
     stacker::grow(wanted.min(memory_cap() / SHARE_OF_CAP), || {
         super::crash::note_stack();
         work()
     })
 }
 
-/// Asks for the start of the heap in huge pages, as much as compiling `sources` will use. Page faults otherwise take a
-/// tenth of the time. This changes the allocator for the whole process, so it is not for the library.
-pub fn reserve_heap_for(sources: &[Source]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    const PER_INPUT_BYTE: usize = 16;
-    const MOST: usize = 256 << 20;
-    /// The largest block that glibc can be told to take from the heap, rather than map apart.
-    const LARGEST_HEAP_BLOCK: i32 = 32 << 20;
-    /// How much the heap grows at a time, once the reserve is used up.
-    const LATER_GROWTH: i32 = 1 << 20;
-    let wanted = total_size(sources).saturating_mul(PER_INPUT_BYTE).min(MOST);
-    // Clearing a huge page takes as long as faulting in a quarter of it.
-    if wanted < HUGE_PAGE / 4 || memory_cap() != usize::MAX {
-        return;
-    }
-    // SAFETY: these only tune the allocator and advise the kernel; the one block is never used.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
-
-        // One allocation now grows the heap by the whole reserve. It stays, and covers all up to a huge page's start.
-        libc::mallopt(libc::M_TOP_PAD, (wanted + HUGE_PAGE) as i32);
-        let old_end = libc::sbrk(0);
-        let gap = old_end.align_offset(HUGE_PAGE);
-        std::hint::black_box(libc::malloc(HUGE_PAGE + gap));
-        libc::mallopt(libc::M_TOP_PAD, LATER_GROWTH);
-
-        let reserve = old_end.wrapping_byte_add(gap);
-        let length = libc::sbrk(0).addr().saturating_sub(reserve.addr());
-        libc::madvise(reserve, length, libc::MADV_HUGEPAGE);
-    }
-}
-
-fn total_size(sources: &[Source]) -> usize {
-    sources.iter().map(|source| source.bytes().len()).sum()
+/// The core that this thread runs on. rustix's way to ask crashes under valgrind.
+pub fn current_core() -> Option<usize> {
+    // SAFETY: it takes nothing.
+    usize::try_from(unsafe { libc::sched_getcpu() }).ok()
 }
 
 /// The most memory that this process may map (`ulimit -v` and `ulimit -d`).
-fn memory_cap() -> usize {
+pub(super) fn memory_cap() -> usize {
     let cap = |resource| {
         let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
         // SAFETY: `limit` is valid for writing.

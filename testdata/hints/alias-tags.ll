@@ -11,8 +11,8 @@
 ; CHECK: Store.1x4 align 4 tag1 v
 ; CHECK: Store.1x4 align 4 volatile v
 ; CHECK: Store.1x4 align 4 Relaxed System v
-; CHECK: tag1: type0 type1 type2{{$}}
-; CHECK: tag2: type3+4 type4 type1 type2{{$}}
+; CHECK: tag1: type{{[0-9]}} [[PARENTS:type[0-9] type[0-9]]]{{$}}
+; CHECK: tag2: type{{[0-9]}}+4 type{{[0-9]}} [[PARENTS]]{{$}}
 define void @types(ptr %p, ptr %q) {
   %x = load i32, ptr %p, !tbaa !10
   store i32 %x, ptr %q, !tbaa !12

@@ -30,10 +30,11 @@ impl Unit<'_> {
         for instruction in self.functions().flat_map(Val::instructions) {
             walk.add_instruction(instruction);
         }
-        let mut operands = Vec::new();
         let mut next = 0;
         while let Some(&node) = walk.nodes.get(next) {
-            walk.add_operands(node, &mut operands);
+            for &operand in node.operands() {
+                walk.add(operand);
+            }
             next += 1;
         }
         walk.nodes
@@ -60,20 +61,6 @@ impl Walk {
         for &value in values.iter().filter(|value| !value.is_null()) {
             self.add(unsafe { LLVMValueAsMetadata(value) });
         }
-    }
-
-    /// `operands` is only room to work in.
-    fn add_operands(&mut self, node: Node, operands: &mut Vec<LLVMValueRef>) {
-        // Locations are the most common nodes, and their getters allocate nothing.
-        if node.as_location().is_some() {
-            self.add(unsafe { LLVMDILocationGetScope(node.raw) });
-            self.add(unsafe { LLVMDILocationGetInlinedAt(node.raw) });
-            return;
-        }
-        let wrapped = node.wrapped().0;
-        operands.resize(unsafe { LLVMGetMDNodeNumOperands(wrapped) } as usize, ptr::null_mut());
-        unsafe { LLVMGetMDNodeOperands(wrapped, operands.as_mut_ptr()) };
-        self.add_wrapped(operands);
     }
 
     fn add_named_metadata(&mut self, module: LLVMModuleRef) {

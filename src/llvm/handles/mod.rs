@@ -9,6 +9,7 @@ mod editing;
 mod getters;
 mod graph;
 mod hints;
+mod in_place;
 pub mod nodes;
 mod queries;
 mod unit;
@@ -43,7 +44,11 @@ fn text<'a, Length: Default + TryInto<usize>>(get: impl FnOnce(&mut Length) -> *
     let mut length = Length::default();
     let start = get(&mut length);
     match length.try_into() {
-        Ok(length @ 1..) => String::from_utf8_lossy(unsafe { slice::from_raw_parts(start.cast(), length) }),
+        Ok(length @ 1..) => {
+            let bytes = unsafe { slice::from_raw_parts(start.cast(), length) };
+            // The strict decoder is several times quicker.
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+        }
         // An empty one may start at null.
         _ => Cow::Borrowed(""),
     }

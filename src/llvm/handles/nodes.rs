@@ -13,7 +13,7 @@ use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Val, non_null, optional, text};
+use super::{Val, in_place, non_null, optional, text};
 use crate::diagnostic::Position;
 
 // What the C API lacks.
@@ -168,11 +168,12 @@ impl Node {
     }
 
     fn operand(self, index: u32) -> Option<Self> {
-        let node = self.wrapped().0;
-        if index >= unsafe { LLVMGetMDNodeNumOperands(node) } {
-            return None;
-        }
-        optional(unsafe { LLVMGetOperand(node, index) }).map(Self::of)
+        Self::new(*self.operands().get(index as usize)?, self.context)
+    }
+
+    /// Some may be null.
+    pub(super) fn operands<'a>(self) -> &'a [LLVMMetadataRef] {
+        if self.kind() == Leaf { &[] } else { unsafe { in_place::operands(self.raw) } }
     }
 
     /// Of a unit or a subprogram.
@@ -203,7 +204,7 @@ impl Node {
         if self.kind() != List {
             return Vec::new();
         }
-        self.wrapped().node_operands().into_iter().map(|operand| operand.map(Self::of)).collect()
+        self.operands().iter().map(|&operand| Self::new(operand, self.context)).collect()
     }
 
     /// One operand of a list.
@@ -251,7 +252,7 @@ impl Node {
             Subprogram => unsafe { LLVMDISubprogramGetLine(self.raw) },
             Global | Local => unsafe { LLVMDIVariableGetLine(self.raw) },
             kind if kind.is_type() => unsafe { LLVMDITypeGetLine(self.raw) },
-            Import => self.fields().number("line").unwrap_or(0) as u32,
+            Import => unsafe { in_place::line_of_import(self.raw) },
             _ => 0,
         }
     }
@@ -436,7 +437,11 @@ impl Val {
 
     /// Of an instruction: all but its location.
     pub fn attached(self) -> Attached {
-        self.copy_attached(LLVMInstructionGetAllMetadataOtherThanDebugLoc)
+        if unsafe { in_place::has_attachments(self.0) } {
+            self.copy_attached(LLVMInstructionGetAllMetadataOtherThanDebugLoc)
+        } else {
+            Attached::new()
+        }
     }
 
     fn copy_attached(

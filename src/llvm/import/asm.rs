@@ -6,7 +6,7 @@ use super::body::{Body, Held, Parts};
 use super::memory::write;
 use super::nvvm::effects;
 use super::types::NARROWEST_REGISTER;
-use super::{Outcome, refuse};
+use super::{Importer, Outcome, refuse};
 use crate::intrinsics::{is_convergent_assembly, is_self_contained_assembly};
 use crate::ir::{Access, AsmOperand, Flags, InlineAsm, Op, Region, Value};
 use crate::llvm::handles::{Ty, Val};
@@ -119,6 +119,26 @@ impl Operands {
     }
 }
 
+/// What the text of a statement tells.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    is_convergent: bool,
+    is_self_contained: bool,
+}
+
+impl Importer<'_> {
+    /// An unrolled kernel has one text hundreds of times, so each is read only once.
+    fn asm_traits(&mut self, asm: Val) -> Traits {
+        *self.asms.entry(asm).or_insert_with(|| {
+            let text = asm.asm_text();
+            Traits {
+                is_convergent: is_convergent_assembly(&text),
+                is_self_contained: is_self_contained_assembly(&text),
+            }
+        })
+    }
+}
+
 impl Body<'_, '_> {
     pub fn inline_asm(&mut self, call: Val) -> Outcome<Held> {
         let asm = call.callee();
@@ -154,8 +174,8 @@ impl Body<'_, '_> {
             }
         }
         let text = asm.asm_text().into_owned();
-        let flags = flags_of(call, &text) | (Flags::READS | Flags::WRITES).when(touches_memory);
-        let is_self_contained = is_self_contained_assembly(&text);
+        let Traits { is_convergent, is_self_contained } = self.importer.asm_traits(asm);
+        let flags = flags_of(call, is_convergent) | (Flags::READS | Flags::WRITES).when(touches_memory);
         let id = self.b.asms.push(InlineAsm { text, operands: operands.numbered, is_self_contained });
         let inst = self.b.append_multiple(Op::Asm(id), &operands.result_bits, &operands.args, flags);
         self.asm_results(call, inst, &operands.homes)
@@ -245,13 +265,13 @@ fn pointee(call: Val, argument: u32) -> Outcome<Ty> {
 }
 
 /// What a statement may do, whatever its constraints.
-fn flags_of(call: Val, text: &str) -> Flags {
+fn flags_of(call: Val, is_convergent: bool) -> Flags {
     // Front ends that do not say `memory(none)` may be hiding an access in the text.
     let mut declared = effects(call);
     if call.callee().asm_has_side_effects() {
         return declared | Flags::READS | Flags::WRITES | Flags::CONVERGENT;
     }
-    if is_convergent_assembly(text) {
+    if is_convergent {
         // Other threads may wait for this one, even if it has no use for the result.
         return declared | Flags::CONVERGENT | Flags::KEEP;
     }

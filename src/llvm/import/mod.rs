@@ -4,8 +4,8 @@
 //! arguments into the accesses that `abi` describes. Switches, saturating arithmetic and masked accesses stay whole,
 //! for `legalize` to lower.
 //!
-//! [`Importer::declare`] reads what functions share; [`Importer::function`] then reads one body at a time, so that
-//! others can compile meanwhile.
+//! [`Importer::declare`] reads what functions share; [`Importer::function`] then reads one body at a time, in any
+//! order, so that others can compile meanwhile.
 
 mod addresses;
 mod arithmetic;
@@ -37,6 +37,8 @@ mod variables;
 mod variadic;
 mod vectors;
 mod wording;
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
@@ -79,17 +81,20 @@ pub struct Importer<'m> {
     symbols: FxHashMap<Val, SymbolId>,
     nvvm: FxHashMap<Val, nvvm::Callee>,
     builtins: FxHashMap<Val, Builtin>,
+    asms: FxHashMap<Val, asm::Traits>,
     /// Each function with a body, in the module's order.
     bodies: Vec<(SymbolId, Val)>,
     /// For each body that has been read, what is behind each `Origin`: the function, its instructions, and then those of each
     /// inlined call.
-    origins: Vec<Vec<Val>>,
+    origins: FxHashMap<usize, Vec<Val>>,
     block_numbers: BlockNumbers,
     plan: Plan,
     /// How many calls have been inlined.
     instance_count: u32,
-    /// The first `atomicrmw` or `cmpxchg` that is read and costs a fence across the system.
-    first_fenced_update: Option<Val>,
+    /// The number of the body that is being read.
+    body: usize,
+    /// For each body, its first `atomicrmw` or `cmpxchg` that costs a fence across the system.
+    fenced_updates: BTreeMap<usize, Val>,
     debug: DebugReader,
     hints: Hints,
     kinds: Kinds,
@@ -133,12 +138,14 @@ impl<'m> Importer<'m> {
             symbols: FxHashMap::default(),
             nvvm: FxHashMap::default(),
             builtins: FxHashMap::default(),
+            asms: FxHashMap::default(),
             bodies: Vec::new(),
-            origins: Vec::new(),
+            origins: FxHashMap::default(),
             block_numbers: BlockNumbers::default(),
             plan: Plan::default(),
             instance_count: 0,
-            first_fenced_update: None,
+            body: 0,
+            fenced_updates: BTreeMap::new(),
             debug: DebugReader::default(),
             hints: Hints::new(unit),
             kinds: Kinds::of(unit),
@@ -149,31 +156,38 @@ impl<'m> Importer<'m> {
         self.bodies.len()
     }
 
-    /// Reads the next body. There is no function if any of it, or a global that it names, is refused.
-    pub fn function(&mut self, module: &Module) -> (Option<Function>, Vec<Fault>) {
-        let (symbol, source) = self.bodies[self.origins.len()];
+    /// The number of instructions in each body, if there are several to compare.
+    pub fn body_sizes(&self) -> Vec<usize> {
+        let size = |function: Val| if self.bodies.len() > 1 { function.instructions().count() } else { 0 };
+        self.bodies.iter().map(|&(_, function)| size(function)).collect()
+    }
+
+    /// Reads one body. There is no function if any of it, or a global that it names, is refused.
+    pub fn function(&mut self, module: &Module, body: usize) -> (Option<Function>, Vec<Fault>) {
+        self.body = body;
+        let (symbol, source) = self.bodies[body];
         let mut func = Function::new(symbol);
         let Imported { origins, faults, is_whole } = body::import(self, module, source, &mut func);
-        self.origins.push(origins);
+        self.origins.insert(body, origins);
         let func = if is_whole { Some(func) } else { None };
         (func, faults)
     }
 
     /// Takes note of an `atomicrmw` or `cmpxchg`, for [`Importer::atomics_warning`].
     fn note_atomic_update(&mut self, update: Val) {
-        if self.first_fenced_update.is_none() && atomics::is_fenced(update) {
-            self.first_fenced_update = Some(update);
+        if atomics::is_fenced(update) {
+            self.fenced_updates.entry(self.body).or_insert(update);
         }
     }
 
     /// The one warning, if any is due, about the atomics of the bodies that have been read.
     pub fn atomics_warning(&self) -> Option<Diagnostic> {
-        atomics::fence_warning(self.unit, self.first_fenced_update?)
+        atomics::fence_warning(self.unit, *self.fenced_updates.values().next()?)
     }
 
-    /// The function or instruction behind an origin. `body` counts the bodies in the order they were read.
+    /// The function or instruction behind an origin. `body` counts the bodies in the module's order.
     pub fn culprit(&self, body: usize, origin: Origin) -> Val {
-        self.origins[body][origin.0 as usize]
+        self.origins[&body][origin.0 as usize]
     }
 
     /// Places a diagnostic in `user`, if that is a function, and at an instruction there that names the global `name`.
